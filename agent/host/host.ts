@@ -1,0 +1,66 @@
+import type { Stats } from 'node:fs';
+
+export interface Command {
+  /** The program and its arguments. There is no shell, and no secret belongs here: use `stdin` or `env`. */
+  readonly argv: readonly string[];
+  readonly cwd?: string | undefined;
+  /** Added to the task's environment. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
+  readonly stdin?: string | Buffer | { readonly file: string } | undefined;
+  readonly umask?: number | undefined;
+}
+
+export interface CommandResult {
+  readonly rc: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export interface Request {
+  readonly url: string;
+  readonly method?: string | undefined;
+  readonly headers?: Readonly<Record<string, string>> | undefined;
+  readonly body?: string | Buffer | { readonly file: string } | undefined;
+  readonly timeoutSeconds?: number | undefined;
+}
+
+export interface Response {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string>>;
+  /** After redirects. */
+  readonly url: string;
+  /** A scratch file that holds the body until the task ends. */
+  readonly file: string;
+}
+
+/** The machine as a module sees it: read-only, as the task's user, with the task's environment. */
+export interface Host {
+  readonly env: Readonly<Record<string, string>>;
+  readonly uid: number;
+  /** Follows links. */
+  exists(path: string): boolean;
+  stat(path: string): Stats | undefined;
+  lstat(path: string): Stats | undefined;
+  /** Nothing if the file is not there. */
+  read(path: string): Buffer | undefined;
+  /** As `read`, for the system's own UTF-8 files. */
+  readText(path: string): string | undefined;
+  readLink(path: string): string | undefined;
+  realPath(path: string): string;
+  /** A folder's entries, sorted; empty if it is not there. */
+  list(path: string): string[];
+  /** A file's hex digest, streamed. */
+  digest(path: string, algorithm: string): string;
+  /** Looks on PATH and in the sbin folders. */
+  which(program: string): string | undefined;
+  /** Runs a command that changes nothing, in check mode too. */
+  query(command: Command): Promise<CommandResult>;
+  /** Sends a request that changes nothing, in check mode too. */
+  fetch(request: Request): Promise<Response>;
+  /** A private folder that is deleted when the task ends. */
+  scratch(): string;
+  /** Puts bytes in a new file of the scratch folder, and gives its path. */
+  stage(content: string | Buffer, name?: string): string;
+  /** Keeps a reading across tasks until a change could outdate it: any command, or a write to one of `paths`. */
+  cached<T>(key: string, paths: readonly string[], read: () => T): T;
+}

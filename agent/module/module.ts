@@ -1,0 +1,61 @@
+import { TowlineError } from '#shared/source/error.ts';
+import type { PlainRecord } from '#shared/values/plain.ts';
+import type { Dict, Value } from '#shared/values/value.ts';
+import type { Host } from '../host/host.ts';
+import type { Changes } from './change.ts';
+import type { Args, Params, Spec } from './params.ts';
+
+/** Ansible's result keys. `changed` defaults to whether a change was yielded. */
+export type Result = PlainRecord;
+
+export interface RenderOptions {
+  readonly trimBlocks?: boolean | undefined;
+  readonly lstripBlocks?: boolean | undefined;
+  readonly newline?: string | undefined;
+  readonly blockStart?: string | undefined;
+  readonly blockEnd?: string | undefined;
+  readonly variableStart?: string | undefined;
+  readonly variableEnd?: string | undefined;
+  readonly commentStart?: string | undefined;
+  readonly commentEnd?: string | undefined;
+  /** For `template_destpath`. */
+  readonly destination?: string | undefined;
+}
+
+/** What a module may ask of its task. Each call may cross to the executor's process, so each is asynchronous. */
+export interface TaskContext {
+  /** Seeks a project file or folder as Ansible does, under `files` or `templates` first. Fails if there is none. */
+  find(folder: 'files' | 'templates', name: string): Promise<string>;
+  render(path: string, options?: RenderOptions): Promise<string>;
+  /** The plain content of a project file that is a vault; nothing if it is not one. */
+  decrypt(path: string): Promise<Buffer | undefined>;
+  /** A variable, evaluated; nothing if it is undefined. */
+  variable(name: string): Promise<Value | undefined>;
+  /** What later tasks of this play give literally as `parameter` to these modules, so one query can serve them all. */
+  upcoming(modules: readonly string[], parameter: string): Promise<string[]>;
+  warn(message: string): void;
+}
+
+export interface Module<P extends Params = Params> extends Spec<P> {
+  /** Its effect cannot be told without doing it, so check mode skips it. */
+  readonly unpredictable?: boolean;
+  converge(args: Args<P>, host: Host, task: TaskContext): Changes<Result | undefined> | Changes;
+}
+
+export function defineModule<P extends Params>(module: Module<P>): Module<P> {
+  return module;
+}
+
+/** A task's failure, with the result keys that go with it. */
+export class Failure extends TowlineError {
+  constructor(
+    message: string,
+    readonly result: Result | Dict = {},
+  ) {
+    super(message);
+  }
+}
+
+export function fail(message: string, result?: Result): never {
+  throw new Failure(message, result);
+}

@@ -1,0 +1,45 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+import { cacheFolder } from '#shared/folders.ts';
+
+/** The build ends each bundle with a comment that holds its digest. V8 itself checks only the source's length. */
+const STAMP_LENGTH = 32;
+
+function load(file: string, stamp: Buffer): Buffer | undefined {
+  try {
+    const stored = readFileSync(file);
+    return stored.subarray(0, STAMP_LENGTH).equals(stamp) ? stored.subarray(STAMP_LENGTH) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function store(file: string, stamp: Buffer, script: Script): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    const draft = `${file}.${process.pid}`;
+    writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o600, flush: true });
+    renameSync(draft, file);
+  } catch {
+    // With a read-only or full disk the next start is slower, and no more.
+  }
+}
+
+/** Runs a CommonJS bundle with V8's code cache, which is made at exit so that it holds the functions that ran. */
+export function runBundle(path: string): void {
+  const source = readFileSync(path);
+  const stamp = source.subarray(-STAMP_LENGTH);
+  const cache = join(cacheFolder(), 'code', basename(path));
+  const cachedData = load(cache, stamp);
+  // The build writes ASCII only, and latin1 is the quickest way to decode that.
+  const wrapped = `(function (exports, require, module, __filename, __dirname) {${source.toString('latin1')}\n})`;
+  const script = new Script(wrapped, { filename: path, cachedData });
+  if (!cachedData || script.cachedDataRejected) {
+    const uid = process.getuid?.();
+    process.once('exit', () => uid === process.getuid?.() && store(cache, stamp, script));
+  }
+  const module = { exports: {} };
+  script.runInThisContext()(module.exports, createRequire(path), module, path, dirname(path));
+}

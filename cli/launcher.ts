@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { PROGRAM_FOLDER, VERSION } from '#shared/program.ts';
+import { runBundle } from './code-cache.ts';
+import { COMMANDS } from './commands.ts';
+
+function usage(): string {
+  const sections = Object.entries(COMMANDS).map(([title, commands]) =>
+    [`${title}:`, ...Object.entries(commands).map(([name, summary]) => `  ${name.padEnd(12)}${summary}`)].join('\n'),
+  );
+  return `Usage: towline COMMAND [OPTIONS]\n\n${sections.join('\n\n')}\n\n'towline COMMAND --help' tells more.\n`;
+}
+
+const name = process.argv[2] ?? '--help';
+const internal = /^--process=([a-z-]+)$/.exec(name);
+
+if (internal) runBundle(join(PROGRAM_FOLDER, `process-${internal[1]}.cjs`));
+else if (Object.values(COMMANDS).some((commands) => Object.hasOwn(commands, name))) {
+  runBundle(join(PROGRAM_FOLDER, `command-${name}.cjs`));
+} else if (name === '--version') process.stdout.write(`towline ${VERSION}\n`);
+else if (['--help', '-h', 'help'].includes(name)) process.stdout.write(usage());
+else {
+  process.stderr.write(`towline: there is no command ${JSON.stringify(name)}\n\n${usage()}`);
+  process.exitCode = 2;
+}

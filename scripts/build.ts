@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+
+/** Large libraries that few runs need. Each gets a file of its own, read only when its importer is. */
+const SEPARATE = ['undici', 'pg', 'systeminformation'];
+
+const common: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20.19',
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  write: false,
+  logLevel: 'warning',
+  minifyWhitespace: true,
+  lineLimit: 400,
+  legalComments: 'none',
+  supported: { 'dynamic-import': false },
+  external: ['better-sqlite3', 'pg-native'],
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
+};
+
+const generated: Plugin = {
+  name: 'generated',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(command|library):/ }, ({ path }) => ({ path, namespace: 'entry' }));
+    onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => {
+      const [kind, name] = path.split(':');
+      const command = `import c from './cli/commands/${name}.ts'; import { execute } from './cli/execute.ts'; execute(c);`;
+      return { resolveDir: '.', contents: kind === 'command' ? command : `module.exports = require('${name}');` };
+    });
+    onResolve({ filter: new RegExp(`^(${SEPARATE.join('|')})$`) }, ({ path, namespace }) =>
+      namespace === 'entry' ? undefined : { path: `./library-${path}.cjs`, external: true },
+    );
+  },
+};
+
+function sources(folder: string, suffix: string): [name: string, path: string][] {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith(suffix))
+    .map((file) => [basename(file, suffix), join(folder, file)]);
+}
+
+const processes = ['agent', 'server', 'cli'].flatMap((folder) => sources(folder, '.process.ts'));
+const { outputFiles = [] } = await build({
+  ...common,
+  plugins: [generated],
+  entryPoints: [
+    { out: 'towline', in: 'cli/launcher.ts' },
+    ...sources('cli/commands', '.ts').map(([name]) => ({ out: `command-${name}`, in: `command:${name}` })),
+    ...processes.map(([name, path]) => ({ out: `process-${name}`, in: path })),
+    ...SEPARATE.map((name) => ({ out: `library-${name}`, in: `library:${name}` })),
+  ],
+});
+
+/** esbuild escapes all but regular expressions, where the same escapes hold. */
+function toAscii(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+rmSync('dist.new', { recursive: true, force: true });
+mkdirSync('dist.new');
+for (const { path, text } of outputFiles) {
+  const launcher = basename(path) === 'towline.cjs';
+  const code = `${launcher ? '#!/usr/bin/env node\n' : ''}${toAscii(text)}`;
+  const stamp = createHash('sha256').update(code).digest('hex');
+  writeFileSync(join('dist.new', basename(path)), `${code}// ${stamp}`, { mode: launcher ? 0o755 : 0o644 });
+}
+rmSync('dist', { recursive: true, force: true });
+renameSync('dist.new', 'dist');

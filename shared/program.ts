@@ -1,0 +1,15 @@
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import manifest from '../package.json' with { type: 'json' };
+
+export const VERSION: string = manifest.version;
+
+/** The built program's folder. This file and every bundle lie one level below the package. */
+export const PROGRAM_FOLDER: string = join(dirname(fileURLToPath(import.meta.url)), '../dist');
+
+export const LAUNCHER: string = join(PROGRAM_FOLDER, 'towline.cjs');
+
+/** The command line that starts `NAME.process.ts` as a process of its own. */
+export function processCommand(name: string): [string, ...string[]] {
+  return [process.execPath, LAUNCHER, `--process=${name}`];
+}

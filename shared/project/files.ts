@@ -1,0 +1,10 @@
+/** The one way that `shared/` reads a project: a folder on disk, or a published revision. Paths are absolute. */
+export interface ProjectFiles {
+  /** Follows links. */
+  kind(path: string): 'file' | 'directory' | undefined;
+  /** A folder's entries, sorted. */
+  list(path: string): string[];
+  read(path: string): Buffer;
+  /** Permission bits, size in bytes, and modification time in seconds. */
+  info(path: string): { mode: number; size: number; mtime: number; uid: number };
+}

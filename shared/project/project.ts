@@ -1,0 +1,16 @@
+import type { Raw, RawDict } from '../values/value.ts';
+import type { ProjectFiles } from './files.ts';
+
+/** A project's files as Ansible reads them: vault opened, YAML parsed once. Paths are absolute. */
+export interface Project {
+  readonly files: ProjectFiles;
+  /** Whether the whole file is a vault. Reads only its first bytes. */
+  isEncrypted(path: string): boolean;
+  /** The content, decrypted if it is a vault. */
+  readBytes(path: string): Buffer;
+  readText(path: string): string;
+  /** A YAML or JSON file with its positions recorded, its Jinja as Templates and its `!vault` values as Secrets. */
+  readYaml(path: string): Raw;
+  /** A file of variables. In an encrypted file each of them is a Secret. */
+  readVariables(path: string): RawDict;
+}

@@ -1,0 +1,8 @@
+import type { RawDict } from '../values/value.ts';
+
+/** One rung of the precedence ladder. `positionOf(values, name)` gives the file and line of each definition. */
+export interface Layer {
+  /** As `towline explain` names it, such as `role defaults (nginx)` or `inventory group_vars/web`. */
+  readonly name: string;
+  readonly values: RawDict;
+}

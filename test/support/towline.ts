@@ -1,0 +1,37 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '../..');
+
+export function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 });
+  }
+}
+
+/** A folder with these files, deleted when the test ends. */
+export function scratch(files = {}) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'towline-test-')));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  writeFiles(folder, files);
+  return folder;
+}
+
+/** Runs the built command. */
+export function towline(args, { cwd = ROOT, env = {}, input = '' } = {}) {
+  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 28 };
+    const child = execFile(
+      process.execPath,
+      [join(ROOT, 'dist/towline.cjs'), ...args],
+      options,
+      (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
+    );
+    child.stdin.on('error', () => {}).end(input);
+  });
+}
