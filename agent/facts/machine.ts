@@ -1,0 +1,80 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import type { PlainRecord } from '#shared/values/plain.ts';
+
+const SYSTEM_FOLDERS = ['/sbin', '/usr/sbin', '/usr/local/sbin'];
+
+function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where facts are read. /proc and /sys refuse reads in many ways, and each only means that there is no such fact. */
+export class Machine {
+  constructor(
+    readonly environment: Readonly<Record<string, string>>,
+    readonly timeoutSeconds: number = 10,
+    /** The folder that stands for `/`. */
+    private readonly root: string = '',
+  ) {}
+
+  exists(path: string): boolean {
+    return existsSync(this.root + path);
+  }
+
+  /** A file's text without the white space around it. Nothing if it is empty. */
+  text(path: string): string | undefined {
+    if (!this.exists(path)) return undefined;
+    return orNothing(() => readFileSync(this.root + path, 'utf8').trim()) || undefined;
+  }
+
+  lines(path: string): string[] {
+    return this.text(path)?.split(/\r?\n/) ?? [];
+  }
+
+  list(path: string): string[] {
+    return orNothing(() => readdirSync(this.root + path).sort()) ?? [];
+  }
+
+  link(path: string): string | undefined {
+    return orNothing(() => readlinkSync(this.root + path));
+  }
+
+  which(program: string): string | undefined {
+    const folders = [...(this.environment.PATH ?? '').split(':').filter(Boolean), ...SYSTEM_FOLDERS];
+    return folders.map((folder) => `${folder}/${program}`).find((path) => this.exists(path));
+  }
+
+  /** A program's output. Nothing if it is not installed or fails. */
+  output(program: string, ...args: string[]): string | undefined {
+    const path = this.which(program);
+    if (path === undefined) return undefined;
+    const { status, stdout } = spawnSync(path, args, {
+      encoding: 'utf8',
+      env: { ...this.environment, LC_ALL: 'C' },
+      stdio: ['ignore', 'pipe', 'ignore'],
+      timeout: this.timeoutSeconds * 1000,
+      killSignal: 'SIGKILL',
+      maxBuffer: 1 << 26,
+    });
+    return status === 0 ? stdout : undefined;
+  }
+}
+
+/** Facts that are read together. */
+export interface FactGroup {
+  /** The `gather_subset` that it belongs to. */
+  readonly subset: string;
+  /** Every fact that `read` may give. */
+  readonly names: readonly string[];
+  /** `gatheredAt` is when the facts were asked for, in milliseconds since the epoch. */
+  read(machine: Machine, gatheredAt: number): PlainRecord;
+}
+
+/** A group of one fact. */
+export function fact(name: string, read: (machine: Machine) => PlainRecord[string], subset: string = name): FactGroup {
+  return { subset, names: [name], read: (machine) => ({ [name]: read(machine) }) };
+}
