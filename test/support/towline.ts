@@ -7,6 +7,9 @@ import { onTestFinished } from 'vitest';
 
 export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '../..');
 
+/** Test files run side by side, so each has a run lock of its own. */
+const TOWLINE_AGENT_DIR = join(tmpdir(), `towline-test-agents-${process.getuid()}`, String(process.pid));
+
 export function writeFiles(folder, files) {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
@@ -25,7 +28,7 @@ export function scratch(files = {}) {
 /** Runs the built command. */
 export function towline(args, { cwd = ROOT, env = {}, input = '' } = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 28 };
+    const options = { cwd, env: { ...process.env, TOWLINE_AGENT_DIR, ...env }, maxBuffer: 1 << 28 };
     const child = execFile(
       process.execPath,
       [join(ROOT, 'dist/towline.cjs'), ...args],
