@@ -8,6 +8,8 @@ export interface Command {
   readonly env?: Readonly<Record<string, string>> | undefined;
   readonly stdin?: string | Buffer | { readonly file: string } | undefined;
   readonly umask?: number | undefined;
+  /** Output goes to this file of the scratch folder and not to `stdout`: for bytes, or for much. */
+  readonly output?: string | undefined;
 }
 
 export interface CommandResult {
@@ -37,6 +39,7 @@ export interface Response {
 export interface Host {
   readonly env: Readonly<Record<string, string>>;
   readonly uid: number;
+  readonly umask: number;
   /** Follows links. */
   exists(path: string): boolean;
   stat(path: string): Stats | undefined;
@@ -46,9 +49,17 @@ export interface Host {
   /** As `read`, for the system's own UTF-8 files. */
   readText(path: string): string | undefined;
   readLink(path: string): string | undefined;
-  realPath(path: string): string;
+  /**
+   * Follows links as far as they lead; the end need not exist. For root it fails at a link that a user could have
+   * planted, unless `anyLink` says that the result is only for show.
+   */
+  realPath(path: string, options?: { readonly anyLink?: boolean }): string;
+  /** Whether the task's user may read (4), write (2) or execute (1) it. */
+  can(path: string, access: number): boolean;
   /** A folder's entries, sorted; empty if it is not there. */
   list(path: string): string[];
+  /** A file's bytes, piece by piece. */
+  chunks(path: string): Iterable<Buffer>;
   /** A file's hex digest, streamed. */
   digest(path: string, algorithm: string): string;
   /** Looks on PATH and in the sbin folders. */
@@ -61,6 +72,8 @@ export interface Host {
   scratch(): string;
   /** Puts bytes in a new file of the scratch folder, and gives its path. */
   stage(content: string | Buffer, name?: string): string;
+  /** Says that the task keeps this path in a given state, so an agent watches it. The `ensure` functions do. */
+  manages(path: string): void;
   /** Keeps a reading across tasks until a change could outdate it: any command, or a write to one of `paths`. */
   cached<T>(key: string, paths: readonly string[], read: () => T): T;
 }

@@ -19,7 +19,15 @@ export interface Attributes {
 export type Content =
   string | Buffer | { readonly file: string } | { readonly size: number; open(): AsyncIterable<Buffer> };
 
-export interface Write {
+export interface AnyChange {
+  /** Shown under `--diff` in place of the driver's own; `false` shows none. */
+  readonly diff?: Diff | false | undefined;
+  /** It serves the task but does not make it `changed`, as refreshing a cache. Check mode still leaves it out. */
+  readonly incidental?: boolean | undefined;
+}
+
+/** Replaces what is at the path, a link too. What `attributes` leaves open is kept from the old file. */
+export interface Write extends AnyChange {
   readonly kind: 'write';
   readonly path: string;
   readonly content: Content;
@@ -30,7 +38,7 @@ export interface Write {
   readonly unsafeWrites?: boolean | undefined;
 }
 
-export interface SetAttributes {
+export interface SetAttributes extends AnyChange {
   readonly kind: 'attributes';
   readonly path: string;
   readonly attributes: Attributes;
@@ -39,42 +47,52 @@ export interface SetAttributes {
   readonly times?: { readonly access?: number | undefined; readonly modification?: number | undefined };
 }
 
-export interface Mkdir {
+/** Makes one folder, whose parent exists. */
+export interface Mkdir extends AnyChange {
   readonly kind: 'mkdir';
   readonly path: string;
   readonly attributes?: Attributes | undefined;
 }
 
-export interface Link {
+/** Replaces a file or link that is at the path. */
+export interface Link extends AnyChange {
   readonly kind: 'link';
   readonly path: string;
   readonly target: string;
   readonly hard?: boolean | undefined;
 }
 
-export interface Remove {
+/** Removes a file, a link, or a folder with all that it holds. */
+export interface Remove extends AnyChange {
   readonly kind: 'remove';
   readonly path: string;
   readonly backup?: boolean | undefined;
 }
 
-export interface Run extends Command {
+export interface Run extends Command, AnyChange {
   readonly kind: 'run';
-  readonly diff?: Diff | undefined;
 }
 
-export interface Send extends Request {
+export interface Send extends Request, AnyChange {
   readonly kind: 'request';
 }
 
+/** A statement for a database that the module is connected to. */
+export interface Statement extends AnyChange {
+  readonly kind: 'statement';
+  execute(): Promise<unknown>;
+}
+
 /** All that a module can do to a host. Yielding one marks the task as changed. */
-export type Change = Write | SetAttributes | Mkdir | Link | Remove | Run | Send;
+export type Change = Write | SetAttributes | Mkdir | Link | Remove | Run | Send | Statement;
 
 /** The driver's answer to a change. In check mode nothing was done, and it is empty. */
 export interface Applied {
   readonly backupFile?: string;
   readonly command?: CommandResult;
   readonly response?: Response;
+  /** What a statement's `execute` gave. */
+  readonly answer?: unknown;
 }
 
 /** A part of a module's work, for `yield*`. */

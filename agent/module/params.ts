@@ -1,6 +1,6 @@
 import type { Dict, Value } from '#shared/values/value.ts';
 
-export type ParamType = 'str' | 'path' | 'bool' | 'int' | 'float' | 'list' | 'dict' | 'raw';
+export type ParamType = 'str' | 'path' | 'bool' | 'int' | 'float' | 'list' | 'dict' | 'raw' | 'mode';
 
 export interface ParamOptions<T> {
   readonly required?: boolean;
@@ -46,6 +46,8 @@ export const float = ofType<number>('float');
 export const mapping = ofType<Dict>('dict');
 /** Any value, unconverted. */
 export const raw = ofType<Value>('raw');
+/** Permission bits if YAML made a number of them, as it does of `0644`; else the octal or symbolic text. */
+export const permissions = ofType<number | string>('mode');
 
 export function choice<const C extends string, const O extends ParamOptions<NoInfer<C>> = None>(
   doc: string,
@@ -91,6 +93,8 @@ export interface Rules<Name extends string = string> {
   readonly oneOf?: readonly (readonly Name[])[];
   /** When the first has the second as its value, all of the third are needed. */
   readonly requiredIf?: readonly (readonly [Name, unknown, readonly Name[]])[];
+  /** When the first is given, all of the second are needed. */
+  readonly requiredBy?: readonly (readonly [Name, readonly Name[]])[];
 }
 
 /** What modules and the executor's own actions have in common: all that `towline doc` prints. */

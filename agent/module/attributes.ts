@@ -1,0 +1,81 @@
+import type { Stats } from 'node:fs';
+import type { Host } from '../host/host.ts';
+import { findGroup, findUser } from './accounts.ts';
+import type { Attributes } from './change.ts';
+import { resolveMode } from './mode.ts';
+import { fail } from './module.ts';
+import { ask, program } from './run.ts';
+
+export interface Ownership {
+  readonly uid: number | undefined;
+  readonly gid: number | undefined;
+}
+
+const isNumber = (text: string): boolean => /^\d+$/.test(text);
+
+/** Fails for a name that the host does not know. An empty name is none, as `owner: "{{ x | default('') }}"` relies on. */
+export async function resolveOwnership(host: Host, { owner, group }: Attributes): Promise<Ownership> {
+  let uid: number | undefined;
+  let gid: number | undefined;
+  if (owner) {
+    uid = isNumber(owner) ? Number(owner) : (await findUser(host, owner))?.uid;
+    if (uid === undefined) fail(`chown failed: failed to look up user ${owner}`);
+  }
+  if (group) {
+    gid = isNumber(group) ? Number(group) : (await findGroup(host, group))?.gid;
+    if (gid === undefined) fail(`chgrp failed: failed to look up group ${group}`);
+  }
+  return { uid, gid };
+}
+
+/** The permissions that a file should have, given those that it has. */
+export function wantedMode(host: Host, stats: Stats, mode: Attributes['mode']): number {
+  if (mode === undefined || stats.isSymbolicLink()) return stats.mode & 0o7777;
+  return resolveMode(mode, { mode: stats.mode, directory: stats.isDirectory(), umask: host.umask });
+}
+
+export function hasSelinux(host: Host): boolean {
+  return host.cached('selinux', [], () => host.exists('/sys/fs/selinux/enforce'));
+}
+
+/** The SELinux context to give a path, if it is not the one that it has. Without SELinux Ansible ignores these too. */
+export async function contextToSet(host: Host, path: string, attributes: Attributes): Promise<string | undefined> {
+  const parts = [attributes.seuser, attributes.serole, attributes.setype, attributes.selevel];
+  if (parts.every((part) => !part) || !hasSelinux(host)) return undefined;
+  const read = async (argv: string[]): Promise<string[]> => {
+    const [user = '', role = '', type = '', ...level] = (await ask(host, argv)).trim().split(':');
+    return [user, role, type, level.join(':')];
+  };
+  const current = await read(['stat', '-c', '%C', '--', path]);
+  const policy = parts.includes('_default') ? await read([program(host, 'matchpathcon'), '-n', path]) : [];
+  const wanted = parts.map((part, index) => (part === '_default' ? policy[index] : part) || current[index]);
+  return wanted.join() === current.join() ? undefined : wanted.filter(Boolean).join(':');
+}
+
+/** The argument for `chattr`, if the path's flags are not as wanted. */
+export async function flagsToSet(host: Host, path: string, { attributes }: Attributes): Promise<string | undefined> {
+  if (!attributes) return undefined;
+  const [, sign, letters = ''] =
+    /^([-+=]?)([a-zA-Z]*)$/.exec(attributes) ?? fail(`'${attributes}' is not a set of flags`);
+  const listed = await ask(host, [program(host, 'lsattr'), '-d', '--', path]);
+  const current = listed.slice(0, listed.indexOf(' ')).replaceAll('-', '');
+  const present = [...letters].filter((letter) => current.includes(letter)).length;
+  // `e` tells how the file system stores the file, and is not the user's to remove.
+  const surplus = sign !== '+' && [...current].some((letter) => letter !== 'e' && !letters.includes(letter));
+  const right = sign === '-' ? present === 0 : present === letters.length && !surplus;
+  return right ? undefined : `${sign || '='}${letters}`;
+}
+
+/** Whether anything that `attributes` manages is otherwise on this existing path. */
+export async function attributesDiffer(
+  host: Host,
+  path: string,
+  stats: Stats,
+  attributes: Attributes,
+): Promise<boolean> {
+  const { uid = stats.uid, gid = stats.gid } = await resolveOwnership(host, attributes);
+  if (uid !== stats.uid || gid !== stats.gid) return true;
+  if (wantedMode(host, stats, attributes.mode) !== (stats.mode & 0o7777)) return true;
+  if (await contextToSet(host, path, attributes)) return true;
+  return !stats.isSymbolicLink() && (await flagsToSet(host, path, attributes)) !== undefined;
+}

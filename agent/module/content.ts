@@ -1,0 +1,28 @@
+import type { Stats } from 'node:fs';
+import type { Host } from '../host/host.ts';
+import type { Content } from './change.ts';
+
+export function sizeOf(host: Host, content: Content): number {
+  if (typeof content === 'string' || Buffer.isBuffer(content)) return Buffer.byteLength(content);
+  return 'file' in content ? (host.stat(content.file)?.size ?? 0) : content.size;
+}
+
+export function piecesOf(host: Host, content: Content): Iterable<Buffer> | AsyncIterable<Buffer> {
+  if (typeof content === 'string') return [Buffer.from(content)];
+  if (Buffer.isBuffer(content)) return [content];
+  return 'file' in content ? host.chunks(content.file) : content.open();
+}
+
+export async function digestOf(host: Host, content: Content, algorithm: string): Promise<string> {
+  const hash = (await import('node:crypto')).createHash(algorithm);
+  for await (const piece of piecesOf(host, content)) hash.update(piece);
+  return hash.digest('hex');
+}
+
+/** Whether the file holds exactly this. Files of /proc and /sys misstate their size, so bytes in memory are compared. */
+export async function holds(host: Host, path: string, stats: Stats, content: Content): Promise<boolean> {
+  if (!stats.isFile() || (stats.size !== sizeOf(host, content) && stats.blocks > 0)) return false;
+  if (typeof content === 'string') return host.read(path)?.equals(Buffer.from(content)) ?? false;
+  if (Buffer.isBuffer(content)) return host.read(path)?.equals(content) ?? false;
+  return host.digest(path, 'sha256') === (await digestOf(host, content, 'sha256'));
+}

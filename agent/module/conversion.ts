@@ -1,0 +1,103 @@
+import { readFileSync } from 'node:fs';
+import { parseJson, toJson } from '#shared/python/json.ts';
+import { split } from '#shared/python/shlex.ts';
+import { didYouMean } from '#shared/text/nearest.ts';
+import { type Dict, isDict, type Value } from '#shared/values/value.ts';
+import { Failure, fail } from './module.ts';
+import type { Param, ParamType } from './params.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const TRUE = new Set(['y', 'yes', 'on', '1', 'true', 't']);
+const FALSE = new Set(['n', 'no', 'off', '0', 'false', 'f']);
+
+function toText(value: Value): string {
+  if (typeof value === 'boolean') return value ? 'True' : 'False';
+  return typeof value === 'string' ? value : toJson(value);
+}
+
+/** Ansible's reading of a value as a boolean; nothing if it is none. */
+export function toBoolean(value: Value): boolean | undefined {
+  if (typeof value === 'boolean') return value;
+  if (typeof value === 'object') return undefined;
+  const word = String(value).trim().toLowerCase();
+  return TRUE.has(word) ? true : FALSE.has(word) ? false : undefined;
+}
+
+function toFloat(value: Value): number | undefined {
+  if (typeof value !== 'string') return typeof value === 'object' ? undefined : Number(value);
+  const digits = value.trim().replace(/(?<=\d)_(?=\d)/g, '');
+  return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(digits) ? Number(digits) : undefined;
+}
+
+function toList(value: Value): Value[] | undefined {
+  if (Array.isArray(value)) return [...value];
+  if (typeof value === 'string') return value.split(',');
+  return typeof value === 'object' ? undefined : [toText(value)];
+}
+
+function toDict(value: Value): Dict | undefined {
+  if (typeof value !== 'string') return isDict(value) ? value : undefined;
+  if (value.startsWith('{')) {
+    try {
+      return parseJson(value) as Dict;
+    } catch {
+      return undefined;
+    }
+  }
+  const pairs = split(value.replace(/("[^"]*"|'[^']*'|\\.)|,/g, (_, quoted) => quoted ?? ' '));
+  if (pairs.length === 0 || !pairs.every((pair) => pair.includes('='))) return undefined;
+  return new Map(pairs.map((pair) => [pair.slice(0, pair.indexOf('=')), pair.slice(pair.indexOf('=') + 1)]));
+}
+
+function homeOf(user: string, environment: Environment): string | undefined {
+  if (user === '' && environment.HOME) return environment.HOME;
+  return readFileSync('/etc/passwd', 'utf8')
+    .split('\n')
+    .map((line) => line.split(':'))
+    .find(([name, , uid]) => (user === '' ? uid === String(process.getuid?.()) : name === user))?.[5];
+}
+
+/** Expands `$NAME`, `${NAME}`, `~` and `~user`, and leaves as it is whatever is unknown. */
+export function expandPath(text: string, environment: Environment): string {
+  return text
+    .replace(/\$(?:(\w+)|\{([^}]*)\})/g, (whole, bare, braced) =>
+      Object.hasOwn(environment, bare ?? braced) ? (environment[bare ?? braced] ?? whole) : whole,
+    )
+    .replace(/^~([^/]*)(\/?)/, (whole, user, slash) => {
+      const home = homeOf(user, environment);
+      return home === undefined ? whole : home.replace(/\/+$/, '') + slash || '/';
+    });
+}
+
+const CONVERSIONS: Readonly<Record<ParamType, (value: Value, environment: Environment) => unknown>> = {
+  str: (value) => (value === null ? '' : toText(value)),
+  path: (value, environment) => expandPath(toText(value), environment),
+  bool: toBoolean,
+  int: (value) => (Number.isInteger(toFloat(value)) ? toFloat(value) : undefined),
+  float: toFloat,
+  list: toList,
+  dict: toDict,
+  raw: (value) => value,
+  mode: (value) => (typeof value === 'bigint' ? Number(value) : typeof value === 'string' ? value : undefined),
+};
+
+function choose(name: string, choices: readonly string[], text: string): string {
+  if (choices.includes(text)) return text;
+  // YAML makes a boolean of `yes` or `off`, which then stands for the one choice that reads the same way.
+  const words = text === 'True' ? TRUE : text === 'False' ? FALSE : undefined;
+  const [only, other] = choices.filter((choice) => words?.has(choice));
+  if (only !== undefined && other === undefined) return only;
+  const failure = new Failure(`value of ${name} must be one of: ${choices.join(', ')}, got: ${text}`);
+  failure.hint = didYouMean(text, choices);
+  throw failure;
+}
+
+/** One value as its parameter's type. The members of a list or dict are left as they are. */
+export function convert(name: string, param: Param, value: Value, environment: Environment): unknown {
+  const converted = CONVERSIONS[param.type](value, environment);
+  if (converted === undefined) {
+    fail(`argument '${name}' must be of type ${param.type}${param.secret ? '' : `, got: ${toText(value)}`}`);
+  }
+  return param.choices ? choose(name, param.choices, converted as string) : converted;
+}

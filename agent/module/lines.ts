@@ -1,0 +1,29 @@
+import type { Host } from '../host/host.ts';
+
+/*
+ * A file is edited as a string with one character for each byte, so whatever is not touched is written back as it
+ * was, in any encoding. An argument goes through `asBytes` before it is compared with such a string or put into it.
+ */
+
+export function asBytes(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
+export function asText(bytes: string): string {
+  return Buffer.from(bytes, 'latin1').toString();
+}
+
+/** Lines with their own ends. The last may have none. */
+export function splitLines(bytes: string): string[] {
+  return bytes.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+/** Nothing if the file is not there. */
+export function readLines(host: Host, path: string): string[] | undefined {
+  const bytes = host.read(path);
+  return bytes && splitLines(bytes.toString('latin1'));
+}
+
+export function joinLines(lines: readonly string[]): Buffer {
+  return Buffer.from(lines.join(''), 'latin1');
+}

@@ -1,0 +1,3 @@
+import type { ModuleList } from '../catalogue.ts';
+
+export const SERVICES: ModuleList = {};
