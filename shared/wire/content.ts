@@ -1,0 +1,133 @@
+import { createHash } from 'node:crypto';
+import type { Encoded } from './codec.ts';
+
+/**
+ * A host's share of a revision. It travels as JSON parts, each a blob, so that hosts share what they have in common.
+ * Paths are relative to the project's root. Values are read with `decodeTrusted`.
+ */
+export interface Content {
+  readonly run: RunArguments;
+  readonly tree: Tree;
+  readonly inventory: InventoryShape;
+  /** The host's inventory variables with their group_vars and host_vars, weakest first. */
+  readonly layers: readonly WireLayer[];
+  readonly secrets: Secrets;
+  readonly peers: Peers;
+}
+
+export interface RunArguments {
+  readonly playbooks: readonly string[];
+  /** ansible.cfg, if the project has one. It is in the tree. */
+  readonly config: string | null;
+  /** The ANSIBLE_* variables that were set at publish. */
+  readonly environment: Readonly<Record<string, string>>;
+  /** Where roles and collections are sought. These replace the paths of ansible.cfg. */
+  readonly rolesPaths: readonly string[];
+  readonly collectionsPaths: readonly string[];
+  /** The inventory source that `inventory_file` and `inventory_dir` name. It is not in the tree. */
+  readonly inventoryFile: string | null;
+  readonly tags: readonly string[];
+  readonly skipTags: readonly string[];
+  /** A dict. */
+  readonly extraVariables: Encoded;
+  readonly rules: RunRules;
+}
+
+/** What towline.yml says about runs. A task is named by its name, or by `FILE:LINE`. */
+export interface RunRules {
+  readonly restore: boolean;
+  /** Tasks that are written to run once, and are to run at every tick all the same. */
+  readonly repeat: readonly string[];
+  /** Tasks with `delegate_to: localhost` that may run on each host. */
+  readonly delegateLocally: readonly string[];
+  /** Commands that `lookup('pipe')` may run. */
+  readonly pipes: readonly string[];
+  /** The `set_fact` and registered names that a report carries for other hosts. */
+  readonly exports: readonly string[];
+  readonly localhostPlays: 'each-host' | 'skip';
+}
+
+export interface TreeFile {
+  readonly path: string;
+  readonly hash: string;
+  readonly size: number;
+  readonly mode: number;
+  /** A vault that the server opened: the blob is its plain content, and whatever reads it is secret. */
+  readonly secret?: boolean;
+}
+
+export interface Tree {
+  readonly files: readonly TreeFile[];
+  /** Folders that hold no shipped file and must exist all the same. */
+  readonly folders: readonly string[];
+  /** Files of the project that were not sent. Reading one fails with this reason. */
+  readonly withheld: readonly { readonly path: string; readonly reason: string; readonly hint?: string }[];
+}
+
+/** Names only, in the inventory's order. A group's `hosts` are its direct members. */
+export interface InventoryShape {
+  readonly hosts: readonly string[];
+  readonly groups: readonly {
+    readonly name: string;
+    readonly hosts: readonly string[];
+    readonly children: readonly string[];
+  }[];
+}
+
+export interface WireLayer {
+  readonly name: string;
+  /** A dict with positions. */
+  readonly values: Encoded;
+}
+
+export interface Secrets {
+  /** The text of `!vault` values in shipped files, by `vaultDigest`. Any other such value is Withheld. */
+  readonly inline: Readonly<Record<string, string>>;
+  /** Encrypted files of variables, by path, as dicts in which all that the host cannot reach is Withheld. */
+  readonly variableFiles: Readonly<Record<string, Encoded>>;
+  /** The content of `lookup('password')` files, by the path that the lookup gives. */
+  readonly passwords: Readonly<Record<string, string>>;
+  /** Inputs that towline.yml declares, as they were at publish. A null was not set. */
+  readonly env: Readonly<Record<string, string | null>>;
+  /** Base64, by the path that the lookup gives. */
+  readonly files: Readonly<Record<string, string>>;
+}
+
+export interface Peers {
+  /** The keys of `hostvars[other]` that the content names. One that a peer lacks is Undefined; any other is Withheld. */
+  readonly named: readonly string[] | 'all';
+  /** Each `values` is a dict of evaluated data. */
+  readonly hosts: readonly { readonly name: string; readonly values: Encoded }[];
+}
+
+/** The hash of each part. */
+export type ContentIndex = { readonly [Part in Exclude<keyof Content, 'layers'>]: string } & {
+  readonly layers: readonly string[];
+};
+
+/** A blob's name: SHA-256, in hex. */
+export function hashOf(bytes: Uint8Array | string): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+/** Names a `!vault` value, however it was indented or wrapped. */
+export function vaultDigest(ciphertext: string): string {
+  return hashOf(ciphertext.replace(/\s+/g, ''));
+}
+
+export function partHashes({ run, tree, inventory, layers, secrets, peers }: ContentIndex): string[] {
+  return [run, tree, inventory, ...layers, secrets, peers];
+}
+
+/** `read` gives a blob whose hash has been checked, so its shape is the signer's. */
+export function unpackContent(index: ContentIndex, read: (hash: string) => Buffer): Content {
+  const part = <T>(hash: string): T => JSON.parse(read(hash).toString());
+  return {
+    run: part(index.run),
+    tree: part(index.tree),
+    inventory: part(index.inventory),
+    layers: index.layers.map((hash) => part(hash)),
+    secrets: part(index.secrets),
+    peers: part(index.peers),
+  };
+}
