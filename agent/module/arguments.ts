@@ -20,7 +20,10 @@ function spellingsOf(params: Params): Map<unknown, string> {
 }
 
 /** What the task gave, by main name. A null is as good as nothing, and an alias beats the main name, as in Ansible. */
-export function givenArguments(spec: Spec, args: Dict): Map<string, Value> {
+export function givenArguments(
+  spec: Pick<Spec, 'name' | 'params'> & { readonly freeForm?: string },
+  args: Dict,
+): Map<string, Value> {
   const names = spellingsOf(spec.params);
   const given = new Map<string, Value>();
   const unknown: string[] = [];
@@ -76,7 +79,7 @@ function readOne(name: string, param: Param, value: Value, environment: Environm
 
 /** A task's arguments as its module receives them: checked, converted and with defaults. */
 export function readArguments<P extends Params>(spec: Spec<P>, args: Dict, environment: Environment = {}): Args<P> {
-  const given = givenArguments(spec as Spec, args);
+  const given = givenArguments(spec, args);
   const read: Record<string, unknown> = {};
   const missing: string[] = [];
   for (const name in spec.params) {
