@@ -61,7 +61,7 @@ function table<Entry>(host: Host, { name, parse }: Database<Entry>): Table<Entry
 }
 
 /** systemd's own source adds only transient users, which no playbook manages, so it is not worth a process. */
-function hasDirectory(host: Host, database: string): boolean {
+export function hasDirectory(host: Host, database: string): boolean {
   const path = '/etc/nsswitch.conf';
   const sources = new RegExp(`^${database}:([^#\n]*)`, 'm').exec(
     host.cached(path, [path], () => host.readText(path) ?? ''),

@@ -1,0 +1,48 @@
+import { type Args, bool, choice, float, int, path, str, strings } from '../../../module/params.ts';
+
+const ELSEWHERE = 'For other systems: on Linux it has no effect, as in Ansible.';
+
+export const userParams = {
+  name: str("The user's name.", { required: true, aliases: ['user'] }),
+  state: choice('Whether the account should exist.', ['present', 'absent'], { default: 'present' }),
+  uid: int('Its number.'),
+  uid_min: int('The lowest number to pick for a new user.'),
+  uid_max: int('The highest number to pick for a new user.'),
+  non_unique: bool('Allow a `uid` that another user has.', { default: false }),
+  system: bool('Make a new account a system account.', { default: false }),
+  group: str('Its primary group.'),
+  groups: strings('Its other groups. An empty list or string means none.'),
+  append: bool('Keep the groups that `groups` does not name.', { default: false }),
+  comment: str('Its description (GECOS).'),
+  shell: path('Its login shell.'),
+  home: path('Its home folder.'),
+  create_home: bool('Make the home folder if it is missing.', { default: true, aliases: ['createhome'] }),
+  move_home: bool('Move the old home folder to a new `home`.', { default: false }),
+  skeleton: str('The folder that a new home is copied from.'),
+  umask: str('The umask for a new home.'),
+  seuser: str('The SELinux user of a new account.'),
+  password: str('A password hash, as `password_hash` makes; `!` or `*` for no password.', { secret: true }),
+  update_password: choice('When `password` is set.', ['always', 'on_create'], { default: 'always' }),
+  password_lock: bool('Lock or unlock the password. Other ways to log in stay open.'),
+  password_expire_min: int('The least number of days between password changes.'),
+  password_expire_max: int('The number of days after which the password expires.'),
+  password_expire_warn: int('The number of days of warning before it expires.'),
+  password_expire_account_disable: int('The number of days from its expiry until the account is disabled.'),
+  expires: float('When the account expires, in seconds since the epoch. A negative number means never.'),
+  remove: bool('With `state: absent`, remove the home folder and mail spool too.', { default: false }),
+  force: bool('Remove a user who is logged in; with `generate_ssh_key`, replace the key.', { default: false }),
+  local: bool('Look only in /etc/passwd, not in a directory service.', { default: false }),
+  generate_ssh_key: bool('Make an SSH key for the user if there is none.', { default: false }),
+  ssh_key_type: str("The key's type.", { default: 'rsa' }),
+  ssh_key_bits: int("The key's size."),
+  ssh_key_file: path("The key's file, from the home folder. The default is `.ssh/id_TYPE`."),
+  ssh_key_comment: str("The key's comment. The default is `ansible-generated on HOSTNAME`."),
+  ssh_key_passphrase: str("The key's passphrase.", { secret: true }),
+  hidden: bool(ELSEWHERE),
+  login_class: str(ELSEWHERE),
+  authorization: str(ELSEWHERE),
+  profile: str(ELSEWHERE),
+  role: str(ELSEWHERE),
+};
+
+export type UserArgs = Args<typeof userParams>;
