@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import type { ProjectFiles } from '#shared/project/files.ts';
 
 function stat(path: string): Stats | undefined {
@@ -10,6 +10,16 @@ function stat(path: string): Stats | undefined {
   }
 }
 
+function readStart(path: string, length: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const start = Buffer.alloc(length);
+    return start.subarray(0, readSync(descriptor, start));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** A project that lies in folders of this machine. */
 export const diskFiles: ProjectFiles = {
   kind(path) {
@@ -17,7 +27,7 @@ export const diskFiles: ProjectFiles = {
     return found && (found.isDirectory() ? 'directory' : 'file');
   },
   list: (path) => readdirSync(path).sort(),
-  read: (path) => readFileSync(path),
+  read: (path, atLeast) => (atLeast === undefined ? readFileSync(path) : readStart(path, atLeast)),
   info(path) {
     const { mode, size, mtimeMs, uid } = statSync(path);
     return { mode: mode & 0o7777, size, mtime: mtimeMs / 1000, uid };

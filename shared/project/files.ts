@@ -4,7 +4,8 @@ export interface ProjectFiles {
   kind(path: string): 'file' | 'directory' | undefined;
   /** A folder's entries, sorted. */
   list(path: string): string[];
-  read(path: string): Buffer;
+  /** With `atLeast`, the answer may stop after that many bytes. */
+  read(path: string, atLeast?: number): Buffer;
   /** Permission bits, size in bytes, and modification time in seconds. */
   info(path: string): { mode: number; size: number; mtime: number; uid: number };
 }

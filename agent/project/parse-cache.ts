@@ -1,0 +1,64 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cacheFolder } from '#shared/folders.ts';
+import { VERSION } from '#shared/program.ts';
+import { type ParseCache, type Parsed, TREE_FORMAT } from '#shared/yaml/tree.ts';
+
+const KEPT_MS = 14 * 24 * 3600 * 1000;
+
+/** An entry holds its whole source and is compared with it, so the name need not be a digest that resists collisions. */
+type Entry = [version: string, source: string, parsed: Parsed];
+
+/** FNV-1a. Loading node:crypto would cost more than a small project's whole cache saves. */
+function nameOf(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return `${(hash >>> 0).toString(16)}-${text.length}`;
+}
+
+function read(file: string): Entry | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+function dropOld(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const file = join(folder, name);
+    if (Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS) rmSync(file, { force: true });
+  }
+}
+
+/** Keeps parsed YAML in a folder that only this user can read. Encrypted files never come here. */
+export function diskParseCache(folder: string = join(cacheFolder(), 'yaml')): ParseCache {
+  const version = `${VERSION}/${TREE_FORMAT}`;
+  let prepared = false;
+
+  function store(file: string, entry: Entry): void {
+    try {
+      if (!prepared) {
+        mkdirSync(folder, { recursive: true, mode: 0o700 });
+        dropOld(folder);
+        prepared = true;
+      }
+      const draft = `${file}.${process.pid}`;
+      writeFileSync(draft, JSON.stringify(entry), { mode: 0o600 });
+      renameSync(draft, file);
+    } catch {
+      // With a read-only or full disk the next run parses again, and no more.
+    }
+  }
+
+  return {
+    through(text, parse) {
+      const file = join(folder, nameOf(text));
+      const entry = read(file);
+      if (entry?.[0] === version && entry[1] === text) return entry[2];
+      const parsed = parse();
+      store(file, [version, text, parsed]);
+      return parsed;
+    },
+  };
+}

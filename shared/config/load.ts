@@ -1,0 +1,145 @@
+import { dirname, join, resolve } from 'node:path';
+import type { ProjectFiles } from '../project/files.ts';
+import { decodeSource } from '../project/text.ts';
+import { TowlineError } from '../source/error.ts';
+import type { Position } from '../source/position.ts';
+import { Config } from './config.ts';
+import { type IniEntry, readConfigFile } from './ini.ts';
+import { FIXED_SETTINGS, SETTINGS, type Setting, type SettingType, type SettingValue } from './settings.ts';
+
+export interface Surroundings {
+  readonly files: ProjectFiles;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** The current folder. */
+  readonly folder: string;
+  readonly home: string;
+  warn(message: string, at?: Position): void;
+}
+
+/** A setting as it was written. */
+interface Given {
+  readonly name: string;
+  readonly text: string;
+  /** What its relative paths start from. */
+  readonly folder: string;
+  readonly at?: Position;
+}
+
+/** An absolute path, with `~` and environment variables expanded. */
+export function expandPath(path: string, folder: string, { env, home }: Pick<Surroundings, 'env' | 'home'>): string {
+  const expanded = path.replace(/\$(\w+)|\$\{(\w+)\}/g, (whole, bare, braced) => env[bare ?? braced] ?? whole);
+  return resolve(
+    folder,
+    expanded.replace(/^~(?=\/|$)/, () => home),
+  );
+}
+
+function findFile(around: Surroundings): string | undefined {
+  const { files, env, folder, home } = around;
+  const named = env.ANSIBLE_CONFIG ? expandPath(env.ANSIBLE_CONFIG, folder, around) : undefined;
+  const own = join(folder, 'ansible.cfg');
+  const places = [
+    ...(named ? [named, join(named, 'ansible.cfg')] : []),
+    own,
+    join(home, '.ansible.cfg'),
+    '/etc/ansible/ansible.cfg',
+  ];
+  return places.find((path) => {
+    if (files.kind(path) !== 'file') return false;
+    if (path !== own || named === own || named === folder || !(files.info(folder).mode & 0o002)) return true;
+    around.warn(`${own} is ignored, because anyone may write to its folder`);
+    return false;
+  });
+}
+
+function unquote(text: string): string {
+  return text.replace(/^(["'])(.*)\1$/s, '$2');
+}
+
+function convert({ name, text, folder, at }: Given, type: SettingType, around: Surroundings): SettingValue {
+  const path = (each: string): string => expandPath(each.replace('{{CWD}}', around.folder), folder, around);
+  const refuse = (expected: string): never => {
+    throw new TowlineError(`${name} must be ${expected}`, {
+      at,
+      hint: text.includes('#') ? "After a value, a comment starts with ';'." : undefined,
+    });
+  };
+  const word = at ? unquote(text) : text;
+  switch (type) {
+    case 'flag':
+      if (name === 'NO_COLOR') return text !== '';
+      return /^(y|yes|on|1|true|t)$/i.test(text.trim());
+    case 'number':
+      return /^\s*[-+]?\d+(\.0*)?\s*$/.test(text) ? Number(text) : refuse('a whole number');
+    case 'text':
+      return word;
+    case 'list':
+      return text
+        .split(',')
+        .map((item) => unquote(item.trim()))
+        .filter(Boolean);
+    case 'path':
+      return text ? path(text) : null;
+    case 'paths':
+      return text.split(':').map(path);
+    case 'sources':
+      return text
+        .split(',')
+        .map((item) => item.trim())
+        .filter(Boolean)
+        .map(path);
+    default:
+      return type.includes(word) ? word : refuse(`one of ${type.join(', ')}`);
+  }
+}
+
+function findGiven(
+  [keys, variables]: Setting,
+  entries: Map<string, IniEntry>,
+  around: Surroundings,
+): Given | undefined {
+  const name = variables.split(' ').findLast((variable) => around.env[variable] !== undefined);
+  if (name) return { name, text: around.env[name] as string, folder: around.folder };
+  for (const written of keys.split(' ').reverse()) {
+    const key = written.slice(written.indexOf('.') + 1);
+    const entry = entries.get(key === written ? `defaults.${key}` : written) ?? entries.get(`DEFAULT.${key}`);
+    if (entry) return { name: key, ...entry, folder: dirname(entry.at.file) };
+  }
+  return undefined;
+}
+
+/** Section names are case-sensitive, so Ansible passes over all of `[Defaults]` without a word. */
+function warnOfMiscased(entries: Map<string, IniEntry>, { warn }: Surroundings): void {
+  const found = [...entries].find(
+    ([key]) => /^(?=[^.]*[A-Z])/.test(key) && /^(defaults|inventory|privilege_escalation|diff|tags)\./i.test(key),
+  );
+  if (found) warn(`the section [${found[0].split('.')[0]}] is ignored: section names are in lower case`, found[1].at);
+}
+
+/** Reads the first ansible.cfg in Ansible's search order, and the ANSIBLE_* variables, which override it. */
+export function loadConfig(around: Surroundings): Config {
+  const file = findFile(around);
+  const entries = file
+    ? readConfigFile(decodeSource(around.files.read(file), file), file)
+    : new Map<string, IniEntry>();
+  warnOfMiscased(entries, around);
+  const values: Record<string, SettingValue> = {};
+  for (const [name, setting] of Object.entries<Setting>(SETTINGS)) {
+    const given = findGiven(setting, entries, around);
+    if (given) values[name] = convert(given, setting[2], around);
+  }
+  const ansibleHome = String(values.ANSIBLE_HOME ?? join(around.home, '.ansible'));
+  for (const [name, [, , type, fallback]] of Object.entries<Setting>(SETTINGS)) {
+    if (type === 'paths')
+      values[name] ??= (fallback as string[]).map((path) => path.replace('~/.ansible', () => ansibleHome));
+  }
+  for (const setting of Object.values(FIXED_SETTINGS)) {
+    const given = findGiven(setting, entries, around);
+    const value = given && String(convert(given, setting[2], around) ?? '').replaceAll('ansible.builtin.', '');
+    if (given && value !== String(setting[3] ?? '')) {
+      const hint = 'Remove it: Towline has only its default.';
+      throw new TowlineError(`the setting ${given.name} is not supported`, { at: given.at, hint });
+    }
+  }
+  return new Config(values, file);
+}

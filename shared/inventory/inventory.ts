@@ -1,0 +1,191 @@
+import { join } from 'node:path';
+import type { Config } from '../config/config.ts';
+import type { Project } from '../project/project.ts';
+import { variableFiles } from '../project/variable-files.ts';
+import { TowlineError } from '../source/error.ts';
+import { type Position, positionOf } from '../source/position.ts';
+import { didYouMean } from '../text/nearest.ts';
+import type { RawDict } from '../values/value.ts';
+import type { Layer } from '../variables/layer.ts';
+import { ancestors, type Graph, type Group, hostsUnder } from './graph.ts';
+import { matchPattern } from './patterns.ts';
+
+export const LOCAL_NAMES: readonly string[] = ['localhost', '127.0.0.1', '::1'];
+
+const IMPLICIT_LOCALHOST: Layer = {
+  name: 'implicit localhost',
+  values: new Map([
+    ['ansible_connection', 'local'],
+    ['ansible_python_interpreter', '/usr/bin/python3'],
+  ]),
+};
+
+export interface InventorySetting {
+  readonly project: Project;
+  readonly config: Config;
+  /** As given with `-i`. */
+  readonly sources: readonly string[];
+  /** Where the sources' own `group_vars` and `host_vars` are. */
+  readonly folders: readonly string[];
+  warn(message: string, at?: Position): void;
+}
+
+type Owner = 'inventory' | 'playbook';
+
+/** Hosts, groups, and the variables that they give. */
+export class Inventory {
+  private members: Map<string, string[]> | undefined;
+  private depths: Map<Group, number> | undefined;
+  private readonly fileLayers = new Map<string, Layer[]>();
+  private readonly listings = new Map<string, ReadonlySet<string>>();
+  private readonly warned = new Set<string>();
+
+  constructor(
+    readonly graph: Graph,
+    readonly setting: InventorySetting,
+  ) {}
+
+  /** Every host, in the order of `groups['all']`. The implicit localhost is not one of them. */
+  get hosts(): string[] {
+    return this.groups.get('all') as string[];
+  }
+
+  /** Each group's hosts, its descendants' included. The same object until the inventory changes. */
+  get groups(): Map<string, string[]> {
+    this.members ??= new Map([...this.graph.groups].map(([name, group]) => [name, hostsUnder(group)]));
+    return this.members;
+  }
+
+  has(host: string): boolean {
+    return this.graph.hosts.has(host);
+  }
+
+  /** The `group_names` variable. */
+  groupNames(host: string): string[] {
+    return this.groupsOf(host)
+      .map(({ name }) => name)
+      .sort();
+  }
+
+  /** The hosts that a pattern selects. `localhost` matches even if the inventory does not have it. */
+  match(pattern: string): string[] {
+    const hosts = [...this.graph.hosts.keys()];
+    return matchPattern(pattern, {
+      hosts,
+      groups: this.groups,
+      has: (host) => this.has(host),
+      unmatched: (term) => this.unmatched(term),
+    });
+  }
+
+  /** A host's variables, weakest first. Hosts share the Layer of a group that they share. */
+  layers(host: string, playbookFolder: string | undefined): Layer[] {
+    this.depths ??= this.graph.depths();
+    const depth = (group: Group): number => this.depths?.get(group) ?? 0;
+    const groups = this.groupsOf(host).sort(
+      (a, b) => depth(a) - depth(b) || a.priority - b.priority || (a.name < b.name ? -1 : 1),
+    );
+    const all = [this.graph.all];
+    const own = this.graph.hosts.get(host);
+    const fromFiles = (owner: Owner, kind: string, names: readonly { name: string }[]): Layer[] =>
+      this.foldersOf(owner, playbookFolder).flatMap((folder) =>
+        names.flatMap(({ name }) => this.layersIn(owner, folder, kind, name)),
+      );
+    const rungs: Record<string, () => Layer[]> = {
+      all_inventory: () => all.map((group) => this.groupLayer(group)),
+      groups_inventory: () => groups.map((group) => this.groupLayer(group)),
+      all_plugins_inventory: () => fromFiles('inventory', 'group_vars', all),
+      all_plugins_play: () => fromFiles('playbook', 'group_vars', all),
+      groups_plugins_inventory: () => fromFiles('inventory', 'group_vars', groups),
+      groups_plugins_play: () => fromFiles('playbook', 'group_vars', groups),
+    };
+    return [
+      ...this.setting.config
+        .list('VARIABLE_PRECEDENCE')
+        .flatMap((rung) => (Object.hasOwn(rungs, rung) && rungs[rung]?.()) || []),
+      own ? { name: `inventory host ${host}`, values: own.variables } : IMPLICIT_LOCALHOST,
+      ...fromFiles('inventory', 'host_vars', [{ name: host }]),
+      ...fromFiles('playbook', 'host_vars', [{ name: host }]),
+    ].filter(({ values }) => values.size > 0);
+  }
+
+  /** The variables of one group alone, weakest first. */
+  groupLayers(group: Group, playbookFolder: string | undefined): Layer[] {
+    const fromFiles = (owner: Owner): Layer[] =>
+      this.foldersOf(owner, playbookFolder).flatMap((folder) => this.layersIn(owner, folder, 'group_vars', group.name));
+    return [this.groupLayer(group), ...fromFiles('inventory'), ...fromFiles('playbook')];
+  }
+
+  /** As `add_host`: makes the host if it is new, and sets variables on it. */
+  addHost(name: string, groups: readonly string[] = [], variables: RawDict = new Map()): void {
+    const host = this.graph.addHost(name, this.has(name) ? undefined : this.graph.all);
+    for (const [key, value] of variables) this.graph.setVariable(host, key, value, positionOf(variables, key));
+    for (const group of groups) this.graph.addHost(name, this.graph.addGroup(group));
+    this.graph.settle([host]);
+    this.members = this.depths = undefined;
+  }
+
+  /** As `group_by`: makes the group and its parents if they are new. */
+  addToGroup(host: string, group: string, parents: readonly string[] = []): void {
+    for (const parent of parents) this.graph.addChild(this.graph.addGroup(parent), this.graph.addGroup(group));
+    this.addHost(host, [group], this.has(host) ? undefined : IMPLICIT_LOCALHOST.values);
+  }
+
+  private groupsOf(name: string): Group[] {
+    const host = this.graph.hosts.get(name);
+    return host ? [...ancestors(host)].filter((group) => group !== this.graph.all) : [];
+  }
+
+  private readonly groupLayerOf = new Map<Group, Layer>();
+
+  private groupLayer(group: Group): Layer {
+    const layer = this.groupLayerOf.get(group) ?? { name: `inventory group ${group.name}`, values: group.variables };
+    this.groupLayerOf.set(group, layer);
+    return layer;
+  }
+
+  private foldersOf(owner: Owner, playbookFolder: string | undefined): readonly string[] {
+    if (owner === 'inventory') return this.setting.folders;
+    return playbookFolder === undefined ? [] : [playbookFolder];
+  }
+
+  /** One listing spares four look-ups for each host of a large inventory. */
+  private stemsIn(folder: string): ReadonlySet<string> {
+    const { files } = this.setting.project;
+    let stems = this.listings.get(folder);
+    if (!stems) {
+      const names = files.kind(folder) === 'directory' ? files.list(folder) : [];
+      stems = new Set(names.flatMap((name) => [name, name.replace(/\.[^.]*$/, '')]));
+      this.listings.set(folder, stems);
+    }
+    return stems;
+  }
+
+  private layersIn(owner: Owner, base: string, kind: string, name: string): Layer[] {
+    const folder = `${base}/${kind}`;
+    if (!this.stemsIn(folder).has(name)) return [];
+    const { project, config } = this.setting;
+    const key = `${owner} ${folder}/${name}`;
+    let layers = this.fileLayers.get(key);
+    if (!layers) {
+      const paths = variableFiles(project.files, join(folder), name, {
+        extensions: config.list('YAML_FILENAME_EXTENSIONS'),
+      });
+      layers = paths.map((path) => ({ name: `${owner} ${kind}/${name}`, values: project.readVariables(path) }));
+      this.fileLayers.set(key, layers);
+    }
+    return layers;
+  }
+
+  private unmatched(term: string): string[] {
+    if (LOCAL_NAMES.includes(term)) return [LOCAL_NAMES.find((name) => this.has(name)) ?? term];
+    const rule = this.setting.config.text('HOST_PATTERN_MISMATCH');
+    if (rule === 'ignore' || this.warned.has(term)) return [];
+    const message = `no host or group matches '${term}'`;
+    const hint = didYouMean(term, [...this.graph.groups.keys(), ...this.graph.hosts.keys()]);
+    if (rule === 'error') throw new TowlineError(message, { hint });
+    this.warned.add(term);
+    this.setting.warn(hint ? `${message}. ${hint}` : message);
+    return [];
+  }
+}

@@ -1,0 +1,40 @@
+import { type Envelope, writeEnvelope } from './format.ts';
+
+const BLOCK = 16;
+
+/** A vault password and its id. */
+export interface VaultKey {
+  readonly label: string;
+  readonly password: Buffer;
+}
+
+/** Most runs open no vault, and need not pay for loading this. */
+function crypto(): typeof import('node:crypto') {
+  return process.getBuiltinModule('node:crypto');
+}
+
+function derive(password: Buffer, salt: Buffer): { crypt(data: Buffer): Buffer; sign(data: Buffer): Buffer } {
+  const { createCipheriv, createHmac, pbkdf2Sync } = crypto();
+  const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256');
+  return {
+    // Counter mode is its own inverse, and holds nothing back for `final`.
+    crypt: (data) => createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(data),
+    sign: (data) => createHmac('sha256', keys.subarray(32, 64)).update(data).digest(),
+  };
+}
+
+export function encrypt(plain: Buffer, { label, password }: VaultKey, salt: Buffer = crypto().randomBytes(32)): string {
+  const { crypt, sign } = derive(password, salt);
+  const padding = BLOCK - (plain.length % BLOCK);
+  const ciphertext = crypt(Buffer.concat([plain, Buffer.alloc(padding, padding)]));
+  return writeEnvelope({ label, salt, hmac: sign(ciphertext), ciphertext });
+}
+
+/** Nothing if the password is wrong or the vault was altered; the format cannot tell which. */
+export function decrypt({ salt, hmac, ciphertext }: Envelope, password: Buffer): Buffer | undefined {
+  const { crypt, sign } = derive(password, salt);
+  const expected = sign(ciphertext);
+  if (expected.length !== hmac.length || !crypto().timingSafeEqual(expected, hmac)) return undefined;
+  const padded = crypt(ciphertext);
+  return padded.subarray(0, -(padded.at(-1) as number));
+}
