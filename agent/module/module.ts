@@ -1,4 +1,5 @@
 import { TowlineError } from '#shared/source/error.ts';
+import type { RenderOptions } from '#shared/templating/setting.ts';
 import type { PlainRecord } from '#shared/values/plain.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
 import type { Host } from '../host/host.ts';
@@ -7,20 +8,6 @@ import type { Args, Params, Spec } from './params.ts';
 
 /** Ansible's result keys. `changed` defaults to whether a change was yielded. */
 export type Result = PlainRecord;
-
-export interface RenderOptions {
-  readonly trimBlocks?: boolean | undefined;
-  readonly lstripBlocks?: boolean | undefined;
-  readonly newline?: string | undefined;
-  readonly blockStart?: string | undefined;
-  readonly blockEnd?: string | undefined;
-  readonly variableStart?: string | undefined;
-  readonly variableEnd?: string | undefined;
-  readonly commentStart?: string | undefined;
-  readonly commentEnd?: string | undefined;
-  /** For `template_destpath`. */
-  readonly destination?: string | undefined;
-}
 
 /** What a module may ask of its task. Each call may cross to the executor's process, so each is asynchronous. */
 export interface TaskContext {

@@ -48,3 +48,18 @@ export interface TemplateSetting {
   onSecret(value: Raw): void;
   warn(message: string, at?: Position): void;
 }
+
+/** The template module's options. A `#jinja2:` header in the file overrides them. */
+export interface RenderOptions {
+  readonly trimBlocks?: boolean | undefined;
+  readonly lstripBlocks?: boolean | undefined;
+  readonly newline?: string | undefined;
+  readonly blockStart?: string | undefined;
+  readonly blockEnd?: string | undefined;
+  readonly variableStart?: string | undefined;
+  readonly variableEnd?: string | undefined;
+  readonly commentStart?: string | undefined;
+  readonly commentEnd?: string | undefined;
+  /** For `template_destpath`. */
+  readonly destination?: string | undefined;
+}

@@ -11,12 +11,14 @@ export type Dict = Map<Scalar, Value>;
 export type Raw = Scalar | Raw[] | RawDict | PyObject | Template | Secret | Deferred;
 export type RawDict = Map<Scalar, Raw>;
 
-/** A list that prints with round brackets. Methods such as `map` and `slice` give plain lists. */
-export class Tuple extends Array<Value> {
+/** A Python sequence other than a list. It is stored as a list, and methods such as `map` and `slice` give lists. */
+export class Sequence extends Array<Value> {
   static override get [Symbol.species](): ArrayConstructor {
     return Array;
   }
 }
+
+export class Tuple extends Sequence {}
 
 export function tuple(items: Iterable<Value>): Tuple {
   return Tuple.from(items) as Tuple;
@@ -39,7 +41,27 @@ export abstract class PyObject {
   attribute(_name: string): Value | undefined {
     return undefined;
   }
+
+  /** Calls it. */
+  call?(args: readonly Value[], keywords: Dict): Value;
+
+  /** Negative, zero or positive; nothing if the two cannot be compared. It also decides `==`. */
+  compare?(other: Value): number | undefined;
+
+  /** `this OP other`, or `other OP this` when reflected; nothing if that is not defined. */
+  operate?(operator: Operator, other: Value, reflected: boolean): Value | undefined;
+
+  /** Without it the object is true. */
+  truthy?(): boolean;
+
+  /** What iterating over it gives. */
+  items?(): readonly Value[];
+
+  /** Python's `format(this, spec)`, for a spec that is not empty. */
+  format?(spec: string): string;
 }
+
+export type Operator = '+' | '-' | '*' | '/' | '//' | '%' | '**';
 
 /** A name or member that does not exist. It may be passed on and chained; using it is an error. */
 export class Undefined extends PyObject {

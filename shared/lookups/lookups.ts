@@ -1,0 +1,3 @@
+import type { Lookup, Registry } from '../templating/plugin.ts';
+
+export const LOOKUPS: Registry<Lookup> = {};

@@ -1,0 +1,93 @@
+import { readable } from './absence.ts';
+import type { Scalar, Value } from './value.ts';
+
+/**
+ * A dict that costs nothing to make, and gets each member when it is first read. A Templar passes it through untouched.
+ * `read` may be asked for a key that `list` does not name; a Withheld that it gives is thrown as a WithheldError.
+ */
+export class LazyDict extends Map<Scalar, Value> {
+  private order: Set<Scalar> | undefined;
+  private edited = false;
+
+  constructor(
+    private readonly list: () => Iterable<Scalar>,
+    private readonly read: (key: Scalar) => Value | undefined,
+    /** Answers `in` without reading the member. */
+    private readonly holds?: (key: Scalar) => boolean,
+  ) {
+    super();
+  }
+
+  private names(): Set<Scalar> {
+    this.order ??= new Set(this.list());
+    return this.order;
+  }
+
+  override get(key: Scalar): Value | undefined {
+    const known = super.get(key);
+    if (known !== undefined || (this.edited && !this.has(key))) return known;
+    const value = readable(this.read(key));
+    if (value !== undefined) super.set(key, value);
+    return value;
+  }
+
+  override has(key: Scalar): boolean {
+    if (this.edited) return this.names().has(key);
+    return this.holds ? this.holds(key) : this.get(key) !== undefined;
+  }
+
+  override get size(): number {
+    return this.names().size;
+  }
+
+  override set(key: Scalar, value: Value): this {
+    this.names().add(key);
+    this.edited = true;
+    return super.set(key, value);
+  }
+
+  override delete(key: Scalar): boolean {
+    const held = this.names().delete(key);
+    this.edited = true;
+    super.delete(key);
+    return held;
+  }
+
+  override clear(): void {
+    this.order = new Set();
+    this.edited = true;
+    super.clear();
+  }
+
+  override keys(): MapIterator<Scalar> {
+    return this.names().values();
+  }
+
+  override *values(): MapIterator<Value> {
+    for (const [, value] of this.entries()) yield value;
+  }
+
+  override *entries(): MapIterator<[Scalar, Value]> {
+    for (const key of this.names()) {
+      const value = this.get(key);
+      if (value !== undefined) yield [key, value];
+    }
+  }
+
+  override [Symbol.iterator](): MapIterator<[Scalar, Value]> {
+    return this.entries();
+  }
+
+  override forEach(visit: (value: Value, key: Scalar, dict: Map<Scalar, Value>) => void): void {
+    for (const [key, value] of this.entries()) visit(value, key, this);
+  }
+}
+
+/** Makes one item of a list wait until it is read. */
+export function deferItem(list: Value[], index: number, read: () => Value): void {
+  const set = (value: Value): Value => {
+    Object.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
+    return value;
+  };
+  Object.defineProperty(list, index, { get: () => set(read()), set, enumerable: true, configurable: true });
+}
