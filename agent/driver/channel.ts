@@ -1,0 +1,90 @@
+import type { Readable, Writable } from 'node:stream';
+import { deserialize, serialize } from 'node:v8';
+import { messageOf, TowlineError } from '#shared/source/error.ts';
+import { isDict, PyObject, type Value } from '#shared/values/value.ts';
+
+/** What one end answers. Arguments and results must survive a structured clone. */
+export type Calls = Record<string, (...args: never[]) => unknown>;
+
+type Message =
+  | { readonly id: number; readonly call: string; readonly args: never[] }
+  | { readonly id: number; readonly value: unknown }
+  | { readonly id: number; readonly error: string };
+
+/** A value that can cross to another process: evaluated throughout, and with dates and the like as text. */
+export function portable(value: Value): Value {
+  if (Array.isArray(value)) return Array.from(value, portable);
+  if (isDict(value)) return new Map([...value].map(([key, item]) => [key, portable(item)]));
+  return value instanceof PyObject ? value.str() : value;
+}
+
+/** Calls in both directions between two of our processes. A message is its length in four bytes, then its bytes. */
+export class Channel<Theirs extends Calls> {
+  private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
+  private lastId = 0;
+  private ended: Error | undefined;
+
+  constructor(
+    input: Readable,
+    private readonly output: Writable,
+    private readonly ours: Calls,
+  ) {
+    let length: number | undefined;
+    input.on('readable', () => {
+      for (let bytes: Buffer | null = input.read(length ?? 4); bytes; bytes = input.read(length ?? 4)) {
+        if (bytes.length < (length ?? 4)) return;
+        if (length !== undefined) void this.receive(deserialize(bytes));
+        length = length === undefined ? bytes.readUInt32BE() : undefined;
+      }
+    });
+    // Whoever owns the other process sees it end, and says why.
+    output.on('error', () => {});
+  }
+
+  call<Name extends keyof Theirs & string>(
+    name: Name,
+    ...args: Parameters<Theirs[Name]>
+  ): Promise<Awaited<ReturnType<Theirs[Name]>>> {
+    return new Promise((resolve, reject) => {
+      if (this.ended) throw this.ended;
+      this.waiting.set(++this.lastId, { resolve, reject });
+      this.send({ id: this.lastId, call: name, args });
+    });
+  }
+
+  /** For a call whose answer nobody needs. Calls arrive in order. */
+  notify<Name extends keyof Theirs & string>(name: Name, ...args: Parameters<Theirs[Name]>): void {
+    this.send({ id: 0, call: name, args });
+  }
+
+  /** Fails every call that is open, and every later one. */
+  end(reason: Error): void {
+    this.ended = reason;
+    for (const { reject } of this.waiting.values()) reject(reason);
+    this.waiting.clear();
+  }
+
+  private send(message: Message): void {
+    const bytes = serialize(message);
+    const length = Buffer.alloc(4);
+    length.writeUInt32BE(bytes.length);
+    this.output.write(Buffer.concat([length, bytes]));
+  }
+
+  private async receive(message: Message): Promise<void> {
+    const { id } = message;
+    if ('call' in message) {
+      try {
+        const value = await (Object.hasOwn(this.ours, message.call) ? this.ours[message.call] : undefined)?.(...message.args);
+        if (id) this.send({ id, value });
+      } catch (error) {
+        this.send({ id, error: messageOf(error) });
+      }
+      return;
+    }
+    const caller = this.waiting.get(id);
+    this.waiting.delete(id);
+    if ('error' in message) caller?.reject(new TowlineError(message.error));
+    else caller?.resolve(message.value);
+  }
+}

@@ -1,0 +1,27 @@
+import { buffer } from 'node:stream/consumers';
+import { deserialize } from 'node:v8';
+import { Readings } from '../host/readings.ts';
+import type { ChangeObserver } from '../module/invocation.ts';
+import { fail, type TaskContext } from '../module/module.ts';
+import { convergeWithin, type Job, storeResult } from './jobs.ts';
+
+const needsProject = (): never => fail("A module that reads the project's files cannot be left running with 'poll: 0'.");
+
+/** The run that started this job has moved on, and may have ended. */
+const task: TaskContext = {
+  find: needsProject,
+  render: needsProject,
+  decrypt: needsProject,
+  variable: async () => undefined,
+  upcoming: async () => [],
+  warn: () => {},
+};
+const observer: ChangeObserver = { before: async () => {}, after: async () => {}, manages: () => {} };
+
+async function main(): Promise<void> {
+  const { order, file }: Job = deserialize(await buffer(process.stdin));
+  const site = { environment: { ...process.env } as Record<string, string>, readings: new Readings() };
+  storeResult(file, (await convergeWithin({ ...order, task, observer }, site)).result);
+}
+
+void main();
