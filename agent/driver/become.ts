@@ -22,7 +22,15 @@ function environmentFor(user: User, { flags = '' }: Become, base: Site['environm
   const kept = Object.entries(base).filter(([name]) => everything || /^(LANG|LANGUAGE|LC_\w+|TERM|TZ)$/.test(name));
   const { name, home, shell } = user;
   const sudo = { SUDO_USER: 'root', SUDO_UID: '0', SUDO_GID: '0', PATH: SECURE_PATH };
-  return { ...Object.fromEntries(kept), ...sudo, HOME: home, USER: name, LOGNAME: name, SHELL: shell, MAIL: `/var/mail/${name}` };
+  return {
+    ...Object.fromEntries(kept),
+    ...sudo,
+    HOME: home,
+    USER: name,
+    LOGNAME: name,
+    SHELL: shell,
+    MAIL: `/var/mail/${name}`,
+  };
 }
 
 function sudoCommand({ user, method, flags = '-H -S -n', password }: Become): string[] {
@@ -30,7 +38,9 @@ function sudoCommand({ user, method, flags = '-H -S -n', password }: Become): st
     fail(`become_method '${method}' works only when Towline runs as root. Use sudo, or run Towline as root.`);
   }
   const words = split(flags);
-  const options = password ? [...words.filter((word) => word !== '-n' && word !== '--non-interactive'), '-S', '-p', PROMPT] : words;
+  const options = password
+    ? [...words.filter((word) => word !== '-n' && word !== '--non-interactive'), '-S', '-p', PROMPT]
+    : words;
   return ['sudo', ...options, '-u', /^\d+$/.test(user) ? `#${user}` : user, '--', ...processCommand('become')];
 }
 
@@ -64,7 +74,9 @@ export class UserProcess {
         }
       });
       const ended = (why: string): void => {
-        const message = /password is required/.test(why) ? 'Missing sudo password' : `The process of user ${become.user} ended: ${why}`;
+        const message = /password is required/.test(why)
+          ? 'Missing sudo password'
+          : `The process of user ${become.user} ended: ${why}`;
         this.alive = false;
         failed(new Failure(message));
         this.channel.end(new Failure(message));
@@ -73,7 +85,9 @@ export class UserProcess {
       this.child.on('close', (code, signal) => ended(said.replace(READY, '').trim() || (signal ?? `code ${code}`)));
     });
     this.exited = new Promise((done) => this.child.on('close', () => done()).on('error', () => done()));
-    this.started = ready.then(() => this.channel.call('start', account && { name: account.name, uid: account.uid, gid: account.gid }));
+    this.started = ready.then(() =>
+      this.channel.call('start', account && { name: account.name, uid: account.uid, gid: account.gid }),
+    );
     this.turn = this.started.catch(() => {});
   }
 
@@ -113,7 +127,9 @@ export class UserProcess {
     const current = (): Invocation => this.invocation ?? fail('no task is running');
     // The other process has fewer rights than this one, so it is only handed what its task has found in the project.
     const granted = (path: string): string =>
-      this.found.some((root) => `${resolve(path)}/`.startsWith(`${root}/`)) ? path : fail(`${path} is not a file of this task`);
+      this.found.some((root) => `${resolve(path)}/`.startsWith(`${root}/`))
+        ? path
+        : fail(`${path} is not a file of this task`);
     return {
       find: async (folder, name) => {
         const path = await current().task.find(folder, name);

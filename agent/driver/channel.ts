@@ -75,7 +75,9 @@ export class Channel<Theirs extends Calls> {
     const { id } = message;
     if ('call' in message) {
       try {
-        const value = await (Object.hasOwn(this.ours, message.call) ? this.ours[message.call] : undefined)?.(...message.args);
+        const value = await (Object.hasOwn(this.ours, message.call) ? this.ours[message.call] : undefined)?.(
+          ...message.args,
+        );
         if (id) this.send({ id, value });
       } catch (error) {
         this.send({ id, error: messageOf(error) });

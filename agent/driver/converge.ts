@@ -19,7 +19,13 @@ export interface Site {
 }
 
 /** Feeds a module the driver's answers. A change that fails is thrown into the module, so its `finally` blocks run. */
-async function drive(module: Module, args: Dict, host: LocalHost, driver: Driver, invocation: Invocation): Promise<Dict> {
+async function drive(
+  module: Module,
+  args: Dict,
+  host: LocalHost,
+  driver: Driver,
+  invocation: Invocation,
+): Promise<Dict> {
   const read = readArguments(module, args, host.env);
   if (invocation.check && module.unpredictable) {
     return dict({ skipped: true, msg: `${module.name} does not support check mode` });
@@ -53,7 +59,7 @@ async function convergeNative(invocation: Invocation, host: LocalHost): Promise<
   driver.syncFolders();
   if (!result.has('changed')) result.set('changed', driver.changed && !result.has('failed'));
   const path = result.get('path') ?? result.get('dest');
-  if (typeof path === 'string' && !module.bareResult) {
+  if (typeof path === 'string') {
     for (const [key, value] of dict(await pathInfo(host, path))) result.set(key, value);
   }
   return mask({ result, diffs: driver.diffs }, secretsIn(module.params, args));
@@ -69,7 +75,8 @@ async function convergeForeign(invocation: Invocation, host: LocalHost): Promise
 
 /** Runs one module in this process, as this process's user. Never throws. */
 export async function converge(invocation: Invocation, { environment, readings }: Site): Promise<Completion> {
-  const env = Object.keys(invocation.environment).length > 0 ? { ...environment, ...invocation.environment } : environment;
+  const env =
+    Object.keys(invocation.environment).length > 0 ? { ...environment, ...invocation.environment } : environment;
   const host = new LocalHost(env, readings, (path) => invocation.observer.manages(resolve(path)), invocation.signal);
   let completion: Completion;
   try {

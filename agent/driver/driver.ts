@@ -88,10 +88,18 @@ export class Driver {
     return change.kind === 'request' ? { response: await this.host.fetch(change) } : { answer: await change.execute() };
   }
 
-  private async performAt(entry: string, change: PathChange, announce: () => Promise<void>, shown: boolean): Promise<Applied> {
+  private async performAt(
+    entry: string,
+    change: PathChange,
+    announce: () => Promise<void>,
+    shown: boolean,
+  ): Promise<Applied> {
     const { host } = this;
     if (change.kind === 'write') {
-      return writeFile(host, change, entry, { accepted: announce, warn: (message) => this.invocation.task.warn(message) });
+      return writeFile(host, change, entry, {
+        accepted: announce,
+        warn: (message) => this.invocation.task.warn(message),
+      });
     }
     // An unknown owner must fail before anything is made.
     if (change.kind === 'mkdir') await resolveOwnership(host, change.attributes ?? {});
@@ -114,17 +122,29 @@ export class Driver {
 
   private noteState(path: string, { before, after }: StateChange): void {
     const known = this.states.get(path);
-    this.states.set(path, { before: { path, ...before, ...known?.before }, after: { path, ...known?.after, ...after } });
+    this.states.set(path, {
+      before: { path, ...before, ...known?.before },
+      after: { path, ...known?.after, ...after },
+    });
   }
 
   private async describeWrite(write: Write, old: Stats | undefined): Promise<Diff[]> {
     const { host } = this;
-    const readable = finalMode(host, write, old) & (old?.mode ?? ~0) & 0o004 && isOpenToAll(host, dirname(resolve(write.path)));
+    const readable =
+      finalMode(host, write, old) & (old?.mode ?? ~0) & 0o004 && isOpenToAll(host, dirname(resolve(write.path)));
     const diffs: Diff[] = [{ ...(await contentDiff(host, write, old)), ...(!readable && { restricted: true }) }];
     if (write.diff !== 'edit' || (!old && this.invocation.check)) return diffs;
-    const fresh = { uid: host.uid, gid: process.getgid?.(), mode: 0o666 & ~host.umask, isSymbolicLink: () => false, isDirectory: () => false };
+    const fresh = {
+      uid: host.uid,
+      gid: process.getgid?.(),
+      mode: 0o666 & ~host.umask,
+      isSymbolicLink: () => false,
+      isDirectory: () => false,
+    };
     const change = await attributeChange(host, old ?? (fresh as Stats), write.attributes ?? {});
-    return Object.keys(change.after).length > 0 ? [...diffs, stateDiff(change, `${write.path} (file attributes)`)] : diffs;
+    return Object.keys(change.after).length > 0
+      ? [...diffs, stateDiff(change, `${write.path} (file attributes)`)]
+      : diffs;
   }
 
   private async describe(change: PathChange): Promise<Diff[]> {
@@ -140,7 +160,10 @@ export class Driver {
       return [];
     }
     const made = change.kind === 'link' ? (change.hard ? 'hard' : 'link') : 'directory';
-    const state: StateChange = { before: { state: stateOf(old) }, after: { state: change.kind === 'remove' ? 'absent' : made } };
+    const state: StateChange = {
+      before: { state: stateOf(old) },
+      after: { state: change.kind === 'remove' ? 'absent' : made },
+    };
     if (change.kind === 'remove' && old?.isDirectory()) state.before.path_content = folderContent(host, path);
     const relinked = change.kind === 'link' && !change.hard && old?.isSymbolicLink();
     this.noteState(path, relinked ? { before: { src: host.readLink(path) }, after: { src: change.target } } : state);

@@ -5,7 +5,8 @@ import type { ChangeObserver } from '../module/invocation.ts';
 import { fail, type TaskContext } from '../module/module.ts';
 import { convergeWithin, type Job, storeResult } from './jobs.ts';
 
-const needsProject = (): never => fail("A module that reads the project's files cannot be left running with 'poll: 0'.");
+const needsProject = (): never =>
+  fail("A module that reads the project's files cannot be left running with 'poll: 0'.");
 
 /** The run that started this job has moved on, and may have ended. */
 const task: TaskContext = {

@@ -74,7 +74,8 @@ export async function rebuild(
     else if (folder) mkdirSync(path, { mode: mode | 0o700 });
     else {
       writeFileSync(path, '');
-      for (let position = 0; position < size; position += PIECE) writeFileSync(path, await read(name, position), { flag: 'a' });
+      for (let position = 0; position < size; position += PIECE)
+        writeFileSync(path, await read(name, position), { flag: 'a' });
       chmodSync(path, mode | 0o400);
       utimesSync(path, modified, modified);
     }

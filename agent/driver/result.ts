@@ -34,7 +34,8 @@ export function addLines(result: Dict): void {
 
 function secretsOf(param: Param, value: Value | undefined, secret = param.secret): string[] {
   if (value === undefined || value === null || typeof value === 'boolean') return [];
-  if (Array.isArray(value)) return value.flatMap((item) => secretsOf(param.element ?? param, item, secret || param.element?.secret));
+  if (Array.isArray(value))
+    return value.flatMap((item) => secretsOf(param.element ?? param, item, secret || param.element?.secret));
   if (!isDict(value)) return secret && value !== '' ? [String(value)] : [];
   if (secret) return [...value.values()].flatMap((item) => secretsOf(param, item, true));
   return param.fields ? secretsIn(param.fields, value) : [];
@@ -54,7 +55,8 @@ export function secretsIn(params: Params, args: Dict): string[] {
 export function mask({ result, diffs }: Completion, secrets: readonly string[]): Completion {
   if (secrets.length === 0) return { result, diffs };
   const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
-  const hide = (text: string): string => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '********'), text);
+  const hide = (text: string): string =>
+    longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '********'), text);
   const visit = (value: Value): Value => {
     if (typeof value === 'string') return secrets.includes(value) ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : hide(value);
     if (Array.isArray(value)) return value.map(visit);

@@ -24,7 +24,9 @@ const IRREPLACEABLE = new Set(['EPERM', 'EACCES', 'EBUSY', 'EXDEV', 'EROFS', 'ET
 /** The permissions that a written file ends with. */
 export function finalMode(host: LocalHost, { attributes }: Write, old: Stats | undefined): number {
   const mode = old ? old.mode & 0o7777 : 0o666 & ~host.umask;
-  return attributes?.mode === undefined ? mode : resolveMode(attributes.mode, { mode, directory: false, umask: host.umask });
+  return attributes?.mode === undefined
+    ? mode
+    : resolveMode(attributes.mode, { mode, directory: false, umask: host.umask });
 }
 
 async function validate(host: LocalHost, write: Write, candidate: string): Promise<void> {

@@ -54,7 +54,8 @@ export function followLinks(path: string, purpose: Purpose): string {
     const next = join(reached, part);
     const stats = next === reached ? undefined : lstat(next);
     if (!stats?.isSymbolicLink()) reached = next;
-    else if (++links > MOST_LINKS) return purpose === 'show' ? next : fail(`${path}: too many levels of symbolic links`);
+    else if (++links > MOST_LINKS)
+      return purpose === 'show' ? next : fail(`${path}: too many levels of symbolic links`);
     else {
       if (stats.uid !== 0) doubtful.push([next, stats]);
       const target = readlinkSync(next);
@@ -119,7 +120,9 @@ export async function inFolderOf<T>(path: string, work: (entry: string) => T | P
     return await work(`${folder.path}/${basename(path) || '.'}`);
   } catch (error) {
     if (error instanceof Error) {
-      error.message = error.message.replace(/\/proc\/self\/fd\/\d+/g, (pin) => (pin === folder.path ? dirname(path) : path));
+      error.message = error.message.replace(/\/proc\/self\/fd\/\d+/g, (pin) =>
+        pin === folder.path ? dirname(path) : path,
+      );
     }
     throw error;
   } finally {

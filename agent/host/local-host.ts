@@ -80,8 +80,10 @@ export class LocalHost implements Host {
     try {
       const stats = fstatSync(fd);
       if (stats.isDirectory()) fail(`${path} is a directory`);
-      if (stats.size > MOST_IN_MEMORY) fail(`${path} is over ${MOST_IN_MEMORY >> 20} MiB, the limit for reading a file whole`);
-      if (!stats.isFile() && path !== '/dev/null' && this.realPath(path) !== '/dev/null') fail(`${path} is not a regular file`);
+      if (stats.size > MOST_IN_MEMORY)
+        fail(`${path} is over ${MOST_IN_MEMORY >> 20} MiB, the limit for reading a file whole`);
+      if (!stats.isFile() && path !== '/dev/null' && this.realPath(path) !== '/dev/null')
+        fail(`${path} is not a regular file`);
       return readFileSync(fd);
     } finally {
       closeSync(fd);

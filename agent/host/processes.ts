@@ -83,7 +83,8 @@ function outcome(
       stream?.on('data', (piece: Buffer) => {
         pieces[index]?.push(piece);
         size += piece.length;
-        if (size > MOST_OUTPUT) kill(new Failure(`${command.argv[0]} printed over ${MOST_OUTPUT >> 20} MiB, the limit`));
+        if (size > MOST_OUTPUT)
+          kill(new Failure(`${command.argv[0]} printed over ${MOST_OUTPUT >> 20} MiB, the limit`));
       });
       stream?.on('end', () => --open === 0 && rc !== undefined && end());
     });

@@ -19,9 +19,18 @@ export interface Attributes {
 export type Content =
   string | Buffer | { readonly file: string } | { readonly size: number; open(): AsyncIterable<Buffer> };
 
+/** Seconds since the epoch. */
+export interface Times {
+  readonly access?: number | undefined;
+  readonly modification?: number | undefined;
+}
+
 export interface AnyChange {
-  /** Shown under `--diff` in place of the driver's own; `false` shows none. */
-  readonly diff?: Diff | false | undefined;
+  /**
+   * Shown under `--diff` in place of the driver's own; `false` shows none. For a file that is edited and not replaced,
+   * `content` shows the lines and `edit` the attributes as well.
+   */
+  readonly diff?: Diff | false | 'content' | 'edit' | undefined;
   /** It serves the task but does not make it `changed`, as refreshing a cache. Check mode still leaves it out. */
   readonly incidental?: boolean | undefined;
 }
@@ -36,15 +45,17 @@ export interface Write extends AnyChange {
   readonly validate?: string | undefined;
   readonly backup?: boolean | undefined;
   readonly unsafeWrites?: boolean | undefined;
+  readonly times?: Times | undefined;
+  /** Where the content is from, for the diff's header. */
+  readonly source?: string | undefined;
 }
 
+/** Acts on a link itself, never on its target. */
 export interface SetAttributes extends AnyChange {
   readonly kind: 'attributes';
   readonly path: string;
   readonly attributes: Attributes;
-  readonly follow?: boolean | undefined;
-  /** Seconds since the epoch. */
-  readonly times?: { readonly access?: number | undefined; readonly modification?: number | undefined };
+  readonly times?: Times | undefined;
 }
 
 /** Makes one folder, whose parent exists. */

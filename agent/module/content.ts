@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import { createHash } from '../host/hash.ts';
 import type { Host } from '../host/host.ts';
 import type { Content } from './change.ts';
 
@@ -14,7 +15,7 @@ export function piecesOf(host: Host, content: Content): Iterable<Buffer> | Async
 }
 
 export async function digestOf(host: Host, content: Content, algorithm: string): Promise<string> {
-  const hash = (await import('node:crypto')).createHash(algorithm);
+  const hash = createHash(algorithm);
   for await (const piece of piecesOf(host, content)) hash.update(piece);
   return hash.digest('hex');
 }

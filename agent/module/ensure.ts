@@ -13,6 +13,8 @@ export interface FileOptions extends Attributes {
   /** Whether a link at the path stands for its target, as it does unless told. Otherwise the link is replaced. */
   readonly follow?: boolean | undefined;
   readonly diff?: AnyChange['diff'];
+  /** Where the content is from, for the diff's header. */
+  readonly origin?: string | undefined;
 }
 
 export interface Written {
@@ -69,7 +71,7 @@ export async function* ensureFile(
     if (changed) yield { kind: 'attributes', path: target, attributes, diff: options.diff };
     return { changed, contentChanged: false };
   }
-  const { validate, backup, unsafe_writes: unsafeWrites, diff } = options;
+  const { validate, backup, unsafe_writes: unsafeWrites, diff, origin: source } = options;
   const { backupFile } = yield {
     kind: 'write',
     path: target,
@@ -78,6 +80,7 @@ export async function* ensureFile(
     validate,
     backup,
     unsafeWrites,
+    source,
     diff,
   };
   return { changed: true, contentChanged: true, backupFile };

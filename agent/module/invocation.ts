@@ -38,6 +38,8 @@ export interface Invocation {
   };
   /** A task's bare text is under `_raw_params`. */
   readonly args: Dict;
+  /** What relative paths start from: the playbook's folder. */
+  readonly folder?: string | undefined;
   readonly check: boolean;
   readonly diff: boolean;
   /** The task's `environment`. */

@@ -26,6 +26,8 @@ export interface TaskContext {
 export interface Module<P extends Params = Params> extends Spec<P> {
   /** Its effect cannot be told without doing it, so check mode skips it. */
   readonly unpredictable?: boolean;
+  /** For a module that stands for others: which of them runs, and with what. Called before arguments are checked. */
+  route?(args: Dict, host: Host, task: TaskContext): Promise<{ readonly module: string; readonly args: Dict }>;
   converge(args: Args<P>, host: Host, task: TaskContext): Changes<Result | undefined> | Changes;
 }
 
