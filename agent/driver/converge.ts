@@ -4,9 +4,9 @@ import type { Dict } from '#shared/values/value.ts';
 import { LocalHost } from '../host/local-host.ts';
 import type { Readings } from '../host/readings.ts';
 import { readArguments } from '../module/arguments.ts';
-import type { Applied } from '../module/change.ts';
+import type { Applied, Changes } from '../module/change.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
-import type { Module } from '../module/module.ts';
+import { fail, type Module, type Result } from '../module/module.ts';
 import { pathInfo } from '../module/path-info.ts';
 import { loadModule, MODULE_NAMES } from '../modules/catalogue.ts';
 import { Driver } from './driver.ts';
@@ -30,7 +30,7 @@ async function drive(
   if (invocation.check && module.unpredictable) {
     return dict({ skipped: true, msg: `${module.name} does not support check mode` });
   }
-  const changes = module.converge(read, host, invocation.task);
+  const changes = module.converge(read, host, invocation.task) as Changes<Result | undefined>;
   let step = await changes.next();
   while (!step.done) {
     step = await driver.apply(step.value).then(
@@ -67,7 +67,7 @@ async function convergeNative(invocation: Invocation, host: LocalHost): Promise<
 
 async function convergeForeign(invocation: Invocation, host: LocalHost): Promise<Completion> {
   try {
-    return await (await import('../foreign/run.ts')).runForeign(invocation, host);
+    return fail(`${invocation.module} is not a module that Towline has`);
   } finally {
     host.readings.outdate();
   }

@@ -7,7 +7,9 @@ let origin: string | undefined;
 function enter(folders: readonly (string | undefined)[]): void {
   for (const folder of folders) {
     try {
-      if (folder) return process.chdir(folder);
+      if (!folder) continue;
+      process.chdir(folder);
+      return;
     } catch {
       // A `become_user` may not be allowed in, and Ansible then moves on in the same way.
     }

@@ -148,7 +148,7 @@ export class LocalHost implements Host {
   }
 
   async fetch(request: Request): Promise<Response> {
-    return (await import('./http.ts')).send(request, this);
+    return fail(`${request.url} cannot be fetched`);
   }
 
   scratch(): string {

@@ -1,27 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { parseJson, toJson } from '#shared/python/json.ts';
+import { readLiteral } from '#shared/python/literal.ts';
 import { split } from '#shared/python/shlex.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
+import { FALSE_WORDS, TRUE_WORDS, toBoolean } from '#shared/values/boolean.ts';
 import { type Dict, isDict, type Value } from '#shared/values/value.ts';
 import { Failure, fail } from './module.ts';
 import type { Param, ParamType } from './params.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-const TRUE = new Set(['y', 'yes', 'on', '1', 'true', 't']);
-const FALSE = new Set(['n', 'no', 'off', '0', 'false', 'f']);
-
 function toText(value: Value): string {
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   return typeof value === 'string' ? value : toJson(value);
-}
-
-/** Ansible's reading of a value as a boolean; nothing if it is none. */
-export function toBoolean(value: Value): boolean | undefined {
-  if (typeof value === 'boolean') return value;
-  if (typeof value === 'object') return undefined;
-  const word = String(value).trim().toLowerCase();
-  return TRUE.has(word) ? true : FALSE.has(word) ? false : undefined;
 }
 
 function toFloat(value: Value): number | undefined {
@@ -42,7 +33,8 @@ function toDict(value: Value): Dict | undefined {
     try {
       return parseJson(value) as Dict;
     } catch {
-      return undefined;
+      const literal = readLiteral(value);
+      return isDict(literal) ? literal : undefined;
     }
   }
   const pairs = split(value.replace(/("[^"]*"|'[^']*'|\\.)|,/g, (_, quoted) => quoted ?? ' '));
@@ -85,7 +77,7 @@ const CONVERSIONS: Readonly<Record<ParamType, (value: Value, environment: Enviro
 function choose(name: string, choices: readonly string[], text: string): string {
   if (choices.includes(text)) return text;
   // YAML makes a boolean of `yes` or `off`, which then stands for the one choice that reads the same way.
-  const words = text === 'True' ? TRUE : text === 'False' ? FALSE : undefined;
+  const words = text === 'True' ? TRUE_WORDS : text === 'False' ? FALSE_WORDS : undefined;
   const [only, other] = choices.filter((choice) => words?.has(choice));
   if (only !== undefined && other === undefined) return only;
   const failure = new Failure(`value of ${name} must be one of: ${choices.join(', ')}, got: ${text}`);
