@@ -44,6 +44,7 @@ export type Encoded =
   | { withheld: string; hint?: string; waitingFor?: string }
   | { undefined: string }
   | { omit: true }
+  | { inProject: string }
   | { object: string; str: string; repr: string };
 
 const MAX_DEPTH = 200;
@@ -90,10 +91,16 @@ function encodeObject(value: PyObject): Encoded {
   return { object: value.typeName, str: value.str(), repr: value.repr() };
 }
 
-/** Opens every Secret in the value. Positions are kept only when the project's root is given. */
+/**
+ * Opens every Secret in the value. When the project's root is given, positions are kept, and they and paths such as
+ * `inventory_dir` follow the project to wherever it is decoded.
+ */
 export function encode(raw: Raw, root?: string): Encoded {
   if (typeof raw === 'bigint') return Number.isSafeInteger(Number(raw)) ? Number(raw) : { int: String(raw) };
   if (typeof raw === 'number') return { float: Object.is(raw, -0) ? '-0' : String(raw) };
+  if (typeof raw === 'string' && root !== undefined && `${raw}/`.startsWith(`${root}/`)) {
+    return { inProject: raw.slice(root.length) };
+  }
   if (raw === null || typeof raw !== 'object') return raw;
   if (raw instanceof Template) {
     return { template: raw.source, at: raw.at && root !== undefined ? placeOf(raw.at, root) : undefined };
@@ -170,6 +177,7 @@ function decode(encoded: Encoded, root: string | undefined, depth: number): Raw 
   if (root === undefined) malformed('only plain data is taken from a host');
 
   if ('template' in encoded) return new Template(encoded.template, encoded.at && positionAt(encoded.at, root));
+  if ('inProject' in encoded) return root + encoded.inProject;
   if ('secret' in encoded) {
     const content = decode(encoded.secret, root, depth + 1);
     return new Secret(() => content);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Encoded } from './codec.ts';
+import type { PortableConfig } from './config.ts';
 
 /**
  * A host's share of a revision. It travels as JSON parts, each a blob, so that hosts share what they have in common.
@@ -17,19 +18,14 @@ export interface Content {
 
 export interface RunArguments {
   readonly playbooks: readonly string[];
-  /** ansible.cfg, if the project has one. It is in the tree. */
-  readonly config: string | null;
-  /** The ANSIBLE_* variables that were set at publish. */
-  readonly environment: Readonly<Record<string, string>>;
-  /** Where roles and collections are sought. These replace the paths of ansible.cfg. */
-  readonly rolesPaths: readonly string[];
-  readonly collectionsPaths: readonly string[];
-  /** The inventory source that `inventory_file` and `inventory_dir` name. It is not in the tree. */
-  readonly inventoryFile: string | null;
+  /** Read with `openRunConfig`. */
+  readonly config: PortableConfig;
+  /** For `ansible_inventory_sources`. They are not in the tree. */
+  readonly inventories: readonly string[];
   readonly tags: readonly string[];
   readonly skipTags: readonly string[];
-  /** A dict. */
-  readonly extraVariables: Encoded;
+  /** `-e`, weakest first. */
+  readonly extraVariables: readonly WireLayer[];
   readonly rules: RunRules;
 }
 
@@ -78,6 +74,8 @@ export interface WireLayer {
   readonly name: string;
   /** A dict with positions. */
   readonly values: Encoded;
+  /** It lies beside a playbook, and counts only for the plays of that folder. */
+  readonly playbookFolder?: string;
 }
 
 export interface Secrets {

@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import type * as z from 'zod';
+import type { ProjectFiles } from '../project/files.ts';
+import { decodeSource } from '../project/text.ts';
+import { ParseError } from '../source/error.ts';
+import { type Position, positionOf } from '../source/position.ts';
+import { didYouMean } from '../text/nearest.ts';
+import { isDict, type Raw } from '../values/value.ts';
+import { toData } from '../wire/data.ts';
+import { loadYaml } from '../yaml/load.ts';
+import { Settings } from './schema.ts';
+
+const FILE_NAMES: readonly string[] = ['towline.yml', 'towline.yaml'];
+
+export interface LoadedSettings extends Settings {
+  /** Where a key was written, or failing that the nearest key above it. */
+  at(...keys: readonly PropertyKey[]): Position | undefined;
+}
+
+function placeOf(raw: Raw | undefined, [key, ...rest]: readonly PropertyKey[]): Position | undefined {
+  if (key === undefined || !(isDict(raw) || Array.isArray(raw))) return undefined;
+  return placeOf(isDict(raw) ? raw.get(String(key)) : raw[Number(key)], rest) ?? positionOf(raw, key);
+}
+
+function refusal(issue: z.core.$ZodIssue, raw: Raw, file: string): ParseError {
+  const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
+  const path = [...issue.path, ...unknown];
+  const at = placeOf(raw, path) ?? { file, line: 1, column: 1 };
+  if (!unknown[0]) return new ParseError(`${path.join('.') || 'the file'}: ${issue.message}`, { at });
+  const hint = issue.path.length === 0 ? didYouMean(unknown[0], Object.keys(Settings.shape)) : undefined;
+  return new ParseError(`there is no setting '${path.join('.')}'`, { at, hint });
+}
+
+/** Reads a project's towline.yml. Without one, every setting has its default. */
+export function loadSettings(files: ProjectFiles, root: string): LoadedSettings {
+  const file = FILE_NAMES.map((name) => join(root, name)).find((path) => files.kind(path) === 'file');
+  const raw = (file && loadYaml(decodeSource(files.read(file), file), { file, trusted: false })) ?? new Map();
+  const { data, error } = Settings.safeParse(toData(raw));
+  if (error) throw refusal(error.issues[0] as z.core.$ZodIssue, raw, file as string);
+  return { ...data, at: (...keys) => placeOf(raw, keys) };
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { Count, Hash } from './fields.ts';
+
+export const MAX_PROJECT_FILES = 200_000;
+
+const InnerPath = z
+  .string()
+  .max(4096)
+  .refine(
+    (path) => !path.includes('\0') && path.split('/').every((part) => !['', '.', '..'].includes(part)),
+    'a path must lie inside the project',
+  );
+
+const SettingValue = z.union([z.null(), z.boolean(), z.number(), z.string(), z.array(z.string()).readonly()]);
+
+/** A project as it is published: its files by hash, vaults still closed, and all that only the publisher could know. */
+export const Snapshot = z.object({
+  files: z.array(z.object({ path: InnerPath, hash: Hash, size: Count, mode: Count })).max(MAX_PROJECT_FILES),
+  /** Empty ones. */
+  folders: z.array(InnerPath).max(MAX_PROJECT_FILES),
+  playbooks: z.array(z.string()).min(1),
+  /** Paths in the project, or lists of hosts with a comma in them. */
+  inventories: z.array(z.string()),
+  /** What each inventory script printed, by its path and arguments parted by spaces. */
+  scripts: z.record(z.string(), z.string()),
+  config: z.object({ given: z.record(z.string(), SettingValue), file: z.string().nullable() }),
+  /** Each `-e` as it was written. An `@file` is a path in the project. */
+  extraVariables: z.array(z.string()),
+  tags: z.array(z.string()),
+  skipTags: z.array(z.string()),
+  /** The inputs that towline.yml declares. A null was not set; files are in base64. */
+  env: z.record(z.string(), z.string().nullable()),
+  outsideFiles: z.record(z.string(), z.string()),
+});
+export type Snapshot = z.infer<typeof Snapshot>;
