@@ -1,4 +1,7 @@
 import type { Stats } from 'node:fs';
+import type { Request, Response } from './request.ts';
+
+export type { Request, Response };
 
 export interface Command {
   /** The program and its arguments. There is no shell, and no secret belongs here: use `stdin` or `env`. */
@@ -16,23 +19,6 @@ export interface CommandResult {
   readonly rc: number;
   readonly stdout: string;
   readonly stderr: string;
-}
-
-export interface Request {
-  readonly url: string;
-  readonly method?: string | undefined;
-  readonly headers?: Readonly<Record<string, string>> | undefined;
-  readonly body?: string | Buffer | { readonly file: string } | undefined;
-  readonly timeoutSeconds?: number | undefined;
-}
-
-export interface Response {
-  readonly status: number;
-  readonly headers: Readonly<Record<string, string>>;
-  /** After redirects. */
-  readonly url: string;
-  /** A scratch file that holds the body until the task ends. */
-  readonly file: string;
 }
 
 /** The machine as a module sees it: read-only, as the task's user, with the task's environment. */
