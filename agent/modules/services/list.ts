@@ -1,3 +1,8 @@
 import type { ModuleList } from '../catalogue.ts';
 
-export const SERVICES: ModuleList = {};
+export const SERVICES: ModuleList = {
+  'ansible.builtin.service': () => import('./service.ts'),
+  'ansible.builtin.service_facts': () => import('./service-facts.ts'),
+  'ansible.builtin.systemd': () => import('./systemd.ts'),
+  'ansible.builtin.sysvinit': () => import('./sysvinit.ts'),
+};
