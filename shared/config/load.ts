@@ -3,6 +3,7 @@ import type { ProjectFiles } from '../project/files.ts';
 import { decodeSource } from '../project/text.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
+import { TRUE_WORDS } from '../values/boolean.ts';
 import { Config } from './config.ts';
 import { type IniEntry, readConfigFile } from './ini.ts';
 import { FIXED_SETTINGS, SETTINGS, type Setting, type SettingType, type SettingValue } from './settings.ts';
@@ -68,7 +69,7 @@ function convert({ name, text, folder, at }: Given, type: SettingType, around: S
   switch (type) {
     case 'flag':
       if (name === 'NO_COLOR') return text !== '';
-      return /^(y|yes|on|1|true|t)$/i.test(text.trim());
+      return TRUE_WORDS.has(text.trim().toLowerCase());
     case 'number':
       return /^\s*[-+]?\d+(\.0*)?\s*$/.test(text) ? Number(text) : refuse('a whole number');
     case 'text':
