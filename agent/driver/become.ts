@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { processCommand } from '#shared/program.ts';
 import { split } from '#shared/python/shlex.ts';
 import type { Dict } from '#shared/values/value.ts';
+import { existingFolders } from '../foreign/locate.ts';
 import type { Readings } from '../host/readings.ts';
 import type { User } from '../module/accounts.ts';
 import type { Become, Completion, Invocation } from '../module/invocation.ts';
@@ -111,7 +112,11 @@ export class UserProcess {
     this.invocation = invocation;
     this.found = [];
     try {
-      const order = { ...orderOf(invocation), args: portable(invocation.args) as Dict };
+      const order = {
+        ...orderOf(invocation),
+        foreign: existingFolders(invocation.foreign),
+        args: portable(invocation.args) as Dict,
+      };
       const options = { stale: this.generation !== readings.generation, abortable: signal !== undefined };
       const { outdated, ...completion } = await this.channel.call('run', order, options);
       if (outdated) readings.outdate();

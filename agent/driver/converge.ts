@@ -6,7 +6,7 @@ import type { Readings } from '../host/readings.ts';
 import { readArguments } from '../module/arguments.ts';
 import type { Applied, Changes } from '../module/change.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
-import { fail, type Module, type Result } from '../module/module.ts';
+import type { Module, Result } from '../module/module.ts';
 import { pathInfo } from '../module/path-info.ts';
 import { loadModule, MODULE_NAMES } from '../modules/catalogue.ts';
 import { Driver } from './driver.ts';
@@ -67,7 +67,7 @@ async function convergeNative(invocation: Invocation, host: LocalHost): Promise<
 
 async function convergeForeign(invocation: Invocation, host: LocalHost): Promise<Completion> {
   try {
-    return fail(`${invocation.module} is not a module that Towline has`);
+    return await (await import('../foreign/run.ts')).runForeign(invocation, host);
   } finally {
     host.readings.outdate();
   }

@@ -148,7 +148,7 @@ export class LocalHost implements Host {
   }
 
   async fetch(request: Request): Promise<Response> {
-    return fail(`${request.url} cannot be fetched`);
+    return (await import('./http.ts')).send(request, this);
   }
 
   scratch(): string {

@@ -1,0 +1,74 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import type { Invocation } from '../module/invocation.ts';
+
+/** Leaves out folders that are not there. Only the executor's user can tell those from folders that are barred. */
+export function existingFolders(where: Invocation['foreign']): Invocation['foreign'] {
+  const existing = (folders: readonly string[]): string[] => folders.filter((folder) => existsSync(folder));
+  return where && { ...where, libraries: existing(where.libraries), collections: existing(where.collections) };
+}
+
+/** How a module takes its arguments. All but `python` run by themselves. */
+export type Protocol = 'binary' | 'json-file' | 'json-inline' | 'key-values' | 'python';
+
+export interface ForeignModule {
+  /** Its file in the project. Without one, only the host's own Ansible can tell whether there is such a module. */
+  readonly file?: string;
+  readonly protocol: Protocol;
+}
+
+export const INLINE_MARK = '<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>';
+
+/** Documentation, editors' leftovers, and modules for Windows. */
+const NOT_MODULES = /(\.(md|rst|txt|ya?ml|pyc|pyo|swp|bak|rpm|ps1)|~)$/;
+const PYTHON_MODULE =
+  /^\s*(from|import) +(ansible\.module_utils|ansible_collections\.)|^\s*from +\.{2,}\w*module_utils|<<INCLUDE_ANSIBLE_MODULE_COMMON>>/m;
+
+function protocolOf(file: string): Protocol {
+  const content = readFileSync(file);
+  if (content.subarray(0, 1024).includes(0)) return 'binary';
+  const text = content.toString();
+  if (PYTHON_MODULE.test(text)) return 'python';
+  if (text.includes(INLINE_MARK)) return 'json-inline';
+  return text.includes('WANT_JSON') ? 'json-file' : 'key-values';
+}
+
+function fileIn(folder: string, name: string): string | undefined {
+  if (!existsSync(folder)) return undefined;
+  const entries = readdirSync(folder, { withFileTypes: true });
+  const own = entries
+    .filter((entry) => !entry.isDirectory() && parse(entry.name).name === name && !NOT_MODULES.test(entry.name))
+    .map((entry) => join(folder, entry.name))
+    .sort();
+  const below = entries.filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'));
+  return own[0] ?? below.map((entry) => fileIn(join(folder, entry.name), name)).find(Boolean);
+}
+
+/**
+ * Finds a module that is not native. A name in a collection always counts as one, and with `python_modules` so does
+ * any name, since the host's own Ansible may have it. Gives nothing for a name that no module can answer to.
+ */
+export function locateForeign(written: string, where: Invocation['foreign']): ForeignModule | undefined {
+  const parts = written.replace(/^ansible\.legacy\./, '').split('.');
+  if (parts.length === 2 || !parts.every((part) => /^[\w-]+$/.test(part))) return undefined;
+  const name = parts.pop() ?? '';
+  const [namespace, collection = '', ...below] = parts;
+  const folders =
+    namespace === undefined
+      ? where?.libraries
+      : where?.collections.map((root) =>
+          join(
+            root.replace(/\/ansible_collections\/?$/, ''),
+            'ansible_collections',
+            namespace,
+            collection,
+            'plugins/modules',
+            ...below,
+          ),
+        );
+  for (const folder of folders ?? []) {
+    const file = fileIn(folder, name);
+    if (file) return { file, protocol: protocolOf(file) };
+  }
+  return namespace !== undefined || where?.python ? { protocol: 'python' } : undefined;
+}
