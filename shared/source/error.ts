@@ -34,3 +34,13 @@ export function placed(error: unknown, at: Position | undefined): unknown {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Something that Towline cannot or may not do. `ignore_errors`, `failed_when` and `rescue` do not cover it. */
+export class Unsupported extends TowlineError {}
+
+/** Node's errors from the system carry a message that a user can act on. Any other stray error is thrown again. */
+export function asTowlineError(error: unknown): TowlineError {
+  if (error instanceof TowlineError) return error;
+  if (error instanceof Error && 'syscall' in error) return new TowlineError(error.message);
+  throw error;
+}
