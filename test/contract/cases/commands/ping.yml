@@ -1,0 +1,4 @@
+reads: true
+cases:
+  - { name: answers, args: {} }
+  - { name: echoes, args: { data: hello } }
