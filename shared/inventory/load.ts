@@ -3,6 +3,7 @@ import type { Config } from '../config/config.ts';
 import type { Project } from '../project/project.ts';
 import { decodeSource } from '../project/text.ts';
 import { parseJson } from '../python/json.ts';
+import { compileRegex } from '../python/regex.ts';
 import { messageOf, ParseError, TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { trust } from '../values/trust.ts';
@@ -28,7 +29,7 @@ function isIgnored(name: string, config: Config): boolean {
   return (
     NEVER_SOURCES.test(name) ||
     config.list('INVENTORY_IGNORE_EXTS').some((ending) => name.endsWith(ending)) ||
-    config.list('INVENTORY_IGNORE_PATTERNS').some((pattern) => new RegExp(pattern).test(name))
+    config.list('INVENTORY_IGNORE_PATTERNS').some((pattern) => compileRegex(pattern).search(name))
   );
 }
 

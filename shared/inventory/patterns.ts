@@ -1,3 +1,5 @@
+import { fnmatch } from '../python/fnmatch.ts';
+import { compileRegex } from '../python/regex.ts';
 import { ParseError } from '../source/error.ts';
 import { readAddress } from './host-names.ts';
 
@@ -22,17 +24,10 @@ function splitTerms(pattern: string): string[] {
 }
 
 /** A shell wildcard, or after `~` a regular expression that is held at the start. */
-function matcher(term: string): RegExp {
-  const wildcard = (): string =>
-    term.replace(/\[(!?)([^\]]+)\]|[^\w]/gs, (mark, negated, members) => {
-      if (members) return `[${negated ? '^' : ''}${members.replace(/[\\^]/g, '\\$&')}]`;
-      return { '*': '.*', '?': '.' }[mark] ?? `\\${mark}`;
-    });
-  try {
-    return new RegExp(term.startsWith('~') ? `^(?:${term.slice(1)})` : `^${wildcard()}$`);
-  } catch {
-    throw new ParseError(`'${term}' is not a valid host pattern`);
-  }
+function matcher(term: string): (name: string) => boolean {
+  if (!term.startsWith('~')) return (name) => fnmatch(name, term);
+  const pattern = compileRegex(term.slice(1));
+  return (name) => Boolean(pattern.match(name));
 }
 
 function matchName(term: string, names: Names): readonly string[] {
@@ -41,11 +36,11 @@ function matchName(term: string, names: Names): readonly string[] {
     const host = names.has(term) && (!group || term.includes('.')) ? [term] : [];
     return group || host.length > 0 ? [...new Set([...(group ?? []), ...host])] : names.unmatched(term);
   }
-  const pattern = matcher(term);
-  const groups = [...names.groups].filter(([name]) => pattern.test(name));
+  const matches = matcher(term);
+  const groups = [...names.groups].filter(([name]) => matches(name));
   const hosts = new Set([
     ...groups.flatMap(([, members]) => members),
-    ...names.hosts.filter((name) => pattern.test(name)),
+    ...names.hosts.filter(matches),
   ]);
   return hosts.size > 0 || groups.length > 0 ? [...hosts] : names.unmatched(term);
 }

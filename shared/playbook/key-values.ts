@@ -23,7 +23,7 @@ const ESCAPED: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f',
 
 interface Word {
   text: string;
-  /** The spaces and line ends that follow it. */
+  /** The spaces and line ends that follow it, less the one space that parts it from the next. */
   after: string;
   readonly offset: number;
 }
@@ -49,14 +49,16 @@ function splitWords(text: string, at: Position | undefined): Word[] {
   let joining = false;
   const isOpen = (): boolean => quote !== undefined || depths.some(Boolean);
   for (const { 0: piece, index } of text.matchAll(/\n| +|[^ \n]+/g)) {
+    const last = words.at(-1);
     if (piece === '\\' && !quote) joining = true;
     else if (piece === '\n' && joining) joining = false;
-    else if (piece === '\n' || piece.startsWith(' ')) {
-      if (words.length === 0) words.push({ text: '', after: '', offset: 0 });
-      (words.at(-1) as Word).after += piece;
+    else if (last && isOpen() && /^[ \n]/.test(piece)) last.text += piece;
+    else if (/^[ \n]/.test(piece)) {
+      const beforeWord = piece !== '\n' && (text[index + piece.length] ?? '\n') !== '\n';
+      if (!last) words.push({ text: '', after: '', offset: 0 });
+      (words.at(-1) as Word).after += beforeWord ? piece.slice(1) : piece;
     } else {
-      const last = words.at(-1);
-      if (last && isOpen()) Object.assign(last, { text: last.text + last.after + piece, after: '' });
+      if (last && isOpen()) last.text += piece;
       else words.push({ text: piece, after: '', offset: index });
       quote = quoteAfter(piece, quote);
       depths = BLOCKS.map(([open, close], kind) =>
@@ -92,8 +94,7 @@ export function parseKeyValues(
   const firstLineEnd = text.includes('\n') ? text.indexOf('\n') : text.length;
   const place = (offset: number): Position | undefined =>
     at && offset <= firstLineEnd ? { file: at.file, line: at.line, column: at.column + offset } : at;
-  const words = splitWords(text, at);
-  for (const word of words) {
+  for (const word of splitWords(text, at)) {
     const decoded = decodeEscapes(word.text);
     const equals = decoded.search(/(?<=[^\\])=/);
     const key = decoded.slice(0, equals);
@@ -105,12 +106,9 @@ export function parseKeyValues(
       pairs.set(key.trim(), authored(value, place(word.offset + equals + (value === written ? 1 : 2))));
     }
   }
-  if (bare.length > 0) {
-    const rest = bare.map((word) => word.text + word.after).join('');
-    // The one space that parted the last of it from a pair goes with the pair.
-    const trimmed = bare.at(-1)?.offset === words.at(-1)?.offset ? rest : rest.replace(/ $/, '');
-    pairs.set('_raw_params', authored(trimmed, place((bare[0] as Word).offset)));
-  }
+  const parts = bare.map((word) => word.text + word.after).filter(Boolean);
+  const rest = parts.map((part, index) => (index === 0 || parts[index - 1]?.endsWith('\n') ? part : ` ${part}`)).join('');
+  if (rest) pairs.set('_raw_params', authored(rest, place((bare[0] as Word).offset)));
   if (at) locate(pairs, at);
   return pairs;
 }

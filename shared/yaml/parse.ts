@@ -1,6 +1,7 @@
 import type * as Yaml from 'yaml';
 import { ParseError } from '../source/error.ts';
 import { parseDocuments } from './documents.ts';
+import { blockLayout, scalarText } from './scalar-text.ts';
 import type { DictTree, Kind, ListTree, Parsed, ScalarTree, Tree } from './tree.ts';
 
 const MAX_DEPTH = 200;
@@ -107,6 +108,9 @@ class TreeBuilder {
     if (this.yaml.isAlias(node)) return this.alias(node, depth);
     const [weight, deepest] = [this.weight++, this.deepest];
     this.deepest = depth;
+    if (node.anchor && /[^\w-]/.test(node.anchor)) {
+      this.fail(node.range[0], "an anchor's name is of letters, digits, - and _", 'If this is text that starts with &, quote it.');
+    }
     if (node.anchor) this.anchors.set(node.anchor, 'open');
     const unsafe = withinUnsafe || node.tag === '!unsafe';
     const tree = this.yaml.isScalar(node) ? this.scalar(node, unsafe) : this.collection(node, unsafe, depth + 1);
@@ -131,18 +135,18 @@ class TreeBuilder {
 
   private scalar(node: Yaml.Scalar.Parsed, unsafe: boolean): ScalarTree {
     const [offset] = node.range;
-    const text = node.source;
+    const text = scalarText(this.yaml, this.text, node);
     const [line, column] = this.place(offset);
     this.weight += text.length >> 6;
     const kind = this.scalarKind(node, unsafe);
     if (node.type === 'PLAIN' || !text.includes('{')) return [line, column, kind, text];
     if (node.type?.startsWith('QUOTE')) return [line, column, kind, text, [line, column + 1]];
-    const indent = /\n( *)[^ \n]/.exec(this.text.slice(offset, node.range[1]))?.[1]?.length ?? 0;
-    return [line, column, kind, text, [line + 1, indent + 1]];
+    return [line, column, kind, text, [line + 1, blockLayout(this.text, node).indent + 1]];
   }
 
   private scalarKind({ tag, type, source, range }: Yaml.Scalar.Parsed, unsafe: boolean): Kind {
     if (this.json && type === 'PLAIN') return 'json';
+    if (tag === '!' && source === '') return 'text';
     const implicit = tag === '!' || tag === '!unsafe' || (!tag && type === 'PLAIN');
     const kind = implicit ? 'plain' : tag ? SCALAR_TAGS.get(tag) : 'text';
     if (!kind) this.fail(range[0], 'this YAML tag is not known', 'If this is text that starts with !, quote it.');

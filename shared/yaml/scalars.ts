@@ -33,7 +33,7 @@ export function readFloat(text: string): number {
   if (digits === '.nan') return Number.NaN;
   const parts = digits.replace('.inf', 'Infinity').split(':');
   const size = parts.reverse().reduce((sum, part, place) => sum + Number(part) * 60 ** place, 0);
-  if (Number.isNaN(size) || digits === '') notA('number');
+  if (Number.isNaN(size) || parts.includes('')) notA('number');
   return negative ? -size : size;
 }
 

@@ -85,33 +85,29 @@ const DESCRIBE = `{% macro d(v) %}{% if v is mapping %}{"dict": [{% for k, m in 
 const PLAYBOOK = `- hosts: localhost
   gather_facts: false
   tasks:
-    - {include_vars: {file: '{{ item }}.yml'}, loop: '{{ range(count | int) }}', register: loaded, ignore_errors: true}
+    - {include_vars: {file: '{{ item }}.yml'}, loop: '{{ range(count | int) | list }}', register: loaded, ignore_errors: true}
     - {template: {src: describe.j2, dest: answers.json}}
 `;
 
-/** What Ansible makes of each batch of values, read as one file: a list of descriptions, or null. */
-function askAnsible(batches) {
+/** What Ansible makes of each value in a file of its own, or null if it refuses it. */
+function askAnsible(texts) {
   const cwd = mkdtempSync(join(tmpdir(), 'towline-record-'));
-  for (const [index, batch] of batches.entries()) {
-    writeFileSync(join(cwd, `${index}.yml`), batch.map((text, place) => `v${place}: ${text}\n`).join(''));
-  }
+  for (const [index, text] of texts.entries()) writeFileSync(join(cwd, `${index}.yml`), `v: ${text}`);
   writeFileSync(join(cwd, 'describe.j2'), DESCRIBE);
   writeFileSync(join(cwd, 'site.yml'), PLAYBOOK);
-  execFileSync('ansible-playbook', ['site.yml', '-e', `count=${batches.length}`], { cwd, stdio: 'ignore' });
+  execFileSync('ansible-playbook', ['site.yml', '-e', `count=${texts.length}`], { cwd, stdio: 'ignore' });
   const answers = JSON.parse(readFileSync(join(cwd, 'answers.json'), 'utf8'), (_, value) =>
     typeof value === 'string' && value.startsWith('float ')
       ? `float ${Number(value.slice(6).replace('inf', 'Infinity'))}`
       : value,
   );
   rmSync(cwd, { recursive: true });
-  return answers.map((answer, index) =>
-    answer?.dict.length === batches[index].length ? answer.dict.map(([, value]) => value) : null,
-  );
+  return new Map(answers.map((answer, index) => [texts[index], answer?.dict[0][1] ?? null]));
 }
 
 function ours(text) {
   try {
-    return describeValue(loadYaml(`v: ${text}\n`, { file: 'case.yml', trusted: false }).get('v'));
+    return describeValue(loadYaml(`v: ${text}`, { file: 'case.yml', trusted: false }).get('v'));
   } catch (error) {
     if (!('at' in error)) throw error;
     return null;
@@ -121,18 +117,7 @@ function ours(text) {
 const texts = [...new Set(fc.sample(values, { numRuns: count * 2, seed }))]
   .filter((text) => !/\{[{%#]/.test(text))
   .slice(0, count);
-const accepted = texts.filter((text) => ours(text) !== null);
-let batches = texts.filter((text) => ours(text) === null).map((text) => [text]);
-for (let start = 0; start < accepted.length; start += 8) batches.push(accepted.slice(start, start + 8));
-const theirs = new Map();
-while (batches.length > 0) {
-  const answers = askAnsible(batches);
-  batches = batches.flatMap((batch, index) => {
-    if (!answers[index] && batch.length > 1) return batch.map((text) => [text]);
-    for (const [place, text] of batch.entries()) theirs.set(text, answers[index]?.[place] ?? null);
-    return [];
-  });
-}
+const theirs = askAnsible(texts);
 const different = texts.filter((text) => !isDeepStrictEqual(ours(text), theirs.get(text)));
 for (const text of different) console.log(JSON.stringify({ text, ansible: theirs.get(text), towline: ours(text) }));
 const silent = different.filter((text) => ours(text) !== null && theirs.get(text) !== null).length;
@@ -140,6 +125,6 @@ const refused = different.filter((text) => ours(text) === null).length;
 console.log(
   `${texts.length} values: ${silent} read differently, ${refused} refused only here, ${different.length - silent - refused} only by Ansible`,
 );
-const lines = (list) => `[\n${list.map((text) => JSON.stringify([text, theirs.get(text)])).join(',\n')}\n]\n`;
-writeFileSync(new URL('yaml-values.json', import.meta.url), lines(texts.slice(0, 800)));
-if (process.env.ALL) writeFileSync(process.env.ALL, lines(texts));
+const agreed = texts.filter((text) => !different.includes(text)).slice(0, 800);
+const lines = agreed.map((text) => JSON.stringify([text, theirs.get(text)]));
+writeFileSync(new URL('yaml-values.json', import.meta.url), `[\n${lines.join(',\n')}\n]\n`);
