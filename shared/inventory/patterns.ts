@@ -38,10 +38,7 @@ function matchName(term: string, names: Names): readonly string[] {
   }
   const matches = matcher(term);
   const groups = [...names.groups].filter(([name]) => matches(name));
-  const hosts = new Set([
-    ...groups.flatMap(([, members]) => members),
-    ...names.hosts.filter(matches),
-  ]);
+  const hosts = new Set([...groups.flatMap(([, members]) => members), ...names.hosts.filter(matches)]);
   return hosts.size > 0 || groups.length > 0 ? [...hosts] : names.unmatched(term);
 }
 

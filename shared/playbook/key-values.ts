@@ -107,7 +107,9 @@ export function parseKeyValues(
     }
   }
   const parts = bare.map((word) => word.text + word.after).filter(Boolean);
-  const rest = parts.map((part, index) => (index === 0 || parts[index - 1]?.endsWith('\n') ? part : ` ${part}`)).join('');
+  const rest = parts
+    .map((part, index) => (index === 0 || parts[index - 1]?.endsWith('\n') ? part : ` ${part}`))
+    .join('');
   if (rest) pairs.set('_raw_params', authored(rest, place((bare[0] as Word).offset)));
   if (at) locate(pairs, at);
   return pairs;

@@ -40,6 +40,12 @@ export function parseDocuments(text: string, maxDepth: number, onTooDeep: (offse
     }
     yield* parser.end();
   }
-  const composer = new yaml.Composer({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false, merge: false, keepSourceTokens: true });
+  const composer = new yaml.Composer({
+    schema: 'failsafe',
+    uniqueKeys: false,
+    resolveKnownTags: false,
+    merge: false,
+    keepSourceTokens: true,
+  });
   return { yaml, documents: [...composer.compose(tokens(), true, text.length)] };
 }

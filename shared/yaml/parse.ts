@@ -109,7 +109,11 @@ class TreeBuilder {
     const [weight, deepest] = [this.weight++, this.deepest];
     this.deepest = depth;
     if (node.anchor && /[^\w-]/.test(node.anchor)) {
-      this.fail(node.range[0], "an anchor's name is of letters, digits, - and _", 'If this is text that starts with &, quote it.');
+      this.fail(
+        node.range[0],
+        "an anchor's name is of letters, digits, - and _",
+        'If this is text that starts with &, quote it.',
+      );
     }
     if (node.anchor) this.anchors.set(node.anchor, 'open');
     const unsafe = withinUnsafe || node.tag === '!unsafe';

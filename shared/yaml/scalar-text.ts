@@ -7,8 +7,10 @@ const FOLD = /(?<=^|\n)([^ \t\n][^\n]*)\n(\n*)(?=[^ \t\n])/g;
 export function blockLayout(text: string, node: Yaml.Scalar.Parsed): { indent: number; start: number; chomp: string } {
   HEADER.lastIndex = node.range[0];
   const [, before = '', explicit, after = '', detected = ''] = HEADER.exec(text) as RegExpExecArray;
-  const indent = explicit ? (node.srcToken as Yaml.CST.BlockScalar).indent + Number(explicit) : detected.length;
-  return { indent: explicit || /[^\n]/.test(node.source) ? indent : 0, start: HEADER.lastIndex, chomp: before + after };
+  // A block of blank lines has no text at any depth.
+  const found = /[^\n]/.test(node.source) ? detected.length : text.length;
+  const indent = explicit ? (node.srcToken as Yaml.CST.BlockScalar).indent + Number(explicit) : found;
+  return { indent, start: HEADER.lastIndex, chomp: before + after };
 }
 
 /** The library ends a block with a line end even where the file does not, and drops closing lines that hold only spaces. */
@@ -22,7 +24,8 @@ function blockText(text: string, node: Yaml.Scalar.Parsed): string {
   let end = whole.length;
   while (whole[end - 1] === '\n') end--;
   const lines = whole.slice(0, end);
-  const body = node.type === 'BLOCK_FOLDED' ? lines.replace(FOLD, (_, first, blanks) => first + (blanks || ' ')) : lines;
+  const body =
+    node.type === 'BLOCK_FOLDED' ? lines.replace(FOLD, (_, first, blanks) => first + (blanks || ' ')) : lines;
   return body + (chomp === '+' ? whole.slice(end) : chomp || !body ? '' : whole.slice(end, end + 1));
 }
 

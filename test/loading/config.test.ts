@@ -34,6 +34,9 @@ test.each([
   ['[defaults]\nhash_behaviour = Merge', 2, /one of replace, merge/],
   ['[defaults]\nvars_plugins_enabled = host_group_vars,community.sops.sops', 2, /not supported/],
 ])('refuses %j', (text, line, message) => {
-  const expected = expect.objectContaining({ message: expect.stringMatching(message), at: expect.objectContaining({ line }) });
+  const expected = expect.objectContaining({
+    message: expect.stringMatching(message),
+    at: expect.objectContaining({ line }),
+  });
   expect(() => load(scratch({ 'ansible.cfg': text }))).toThrow(expected);
 });

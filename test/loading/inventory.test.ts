@@ -20,7 +20,9 @@ function open(files, source = 'hosts') {
 }
 
 test.each(inventories)('lists $name as ansible-inventory did', async ({ files, sources, listed }) => {
-  const { stdout } = await towline(['inventory', ...sources.flatMap((source) => ['-i', source]), '--list'], { cwd: scratch(files) });
+  const { stdout } = await towline(['inventory', ...sources.flatMap((source) => ['-i', source]), '--list'], {
+    cwd: scratch(files),
+  });
   expect(stdout.replace(/\n\s*/g, '')).toBe(listed);
 });
 
@@ -31,7 +33,14 @@ test('groups and patterns give the hosts that Ansible gave, in its order', () =>
 });
 
 test('layers rise from the inventory file to the playbook, and know their lines', () => {
-  const names = ['inv/group_vars/all', 'inv/group_vars/web', 'inv/host_vars/h', 'group_vars/all', 'group_vars/web', 'host_vars/h'];
+  const names = [
+    'inv/group_vars/all',
+    'inv/group_vars/web',
+    'inv/host_vars/h',
+    'group_vars/all',
+    'group_vars/web',
+    'host_vars/h',
+  ];
   const files = Object.fromEntries(names.map((name) => [name, 'v: 1']));
   const { folder, inventory } = open({ ...files, 'inv/hosts': '[web]\nh v=1\n[web:vars]\nv=1' }, 'inv/hosts');
   const places = inventory.layers('h', folder).map(({ values }) => positionOf(values, 'v'));
@@ -61,7 +70,9 @@ test.each([
 ])('refuses %j', (hosts, message) => expect(() => open({ hosts })).toThrow(message));
 
 test('any INI text loads or is refused with its line', () => {
-  const pieces = fc.constantFrom(...'a¦b¦1¦0¦\n¦\n¦ ¦=¦[¦]¦:¦:vars]¦:children]¦[a¦[all¦"¦\'¦\\¦#¦{¦}¦,¦-¦.¦é¦ x='.split('¦'));
+  const pieces = fc.constantFrom(
+    ...'a¦b¦1¦0¦\n¦\n¦ ¦=¦[¦]¦:¦:vars]¦:children]¦[a¦[all¦"¦\'¦\\¦#¦{¦}¦,¦-¦.¦é¦ x='.split('¦'),
+  );
   const reads = (parts) => {
     try {
       readIniInventory(new Graph(), parts.join(''), 'hosts');

@@ -35,5 +35,8 @@ test('any text splits or is refused with its position', () => {
 });
 
 test('shell words survive quoting and splitting', () => {
-  fc.assert(fc.property(fc.array(fc.string()), (words) => void expect(split(words.map(quote).join(' '))).toEqual(words)), { seed: 1 });
+  fc.assert(
+    fc.property(fc.array(fc.string()), (words) => void expect(split(words.map(quote).join(' '))).toEqual(words)),
+    { seed: 1 },
+  );
 });

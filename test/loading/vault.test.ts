@@ -23,7 +23,11 @@ test('with the same salt, writes the bytes that ansible-vault wrote', () => {
 });
 
 test('refuses an altered or shortened vault, and another id when ids must match', () => {
-  expect(() => vault.open(made.plain.replace(/3(\d)\n$/, (_, digit) => `3${(Number(digit) + 1) % 10}\n`).replace(/6\d\n$/, '30\n'))).toThrow('Decryption failed');
+  expect(() =>
+    vault.open(
+      made.plain.replace(/3(\d)\n$/, (_, digit) => `3${(Number(digit) + 1) % 10}\n`).replace(/6\d\n$/, '30\n'),
+    ),
+  ).toThrow('Decryption failed');
   expect(() => vault.open(made.plain.slice(0, 100))).toThrow('damaged');
   expect(() => passwordVault([key], true).open(made.labelled)).toThrow("id 'prod'");
 });
@@ -37,26 +41,41 @@ test('an inline value needs its password only when it is read', () => {
 
 test('each variable of an encrypted file is a secret, and none is cached', () => {
   const [folder, cache] = [scratch({ 'v.yml': encrypt(Buffer.from('a: 1'), key) }), scratch()];
-  const secret = openProject(diskFiles, vault, { cache: diskParseCache(cache) }).readVariables(`${folder}/v.yml`).get('a');
+  const secret = openProject(diskFiles, vault, { cache: diskParseCache(cache) })
+    .readVariables(`${folder}/v.yml`)
+    .get('a');
   expect(secret).toBeInstanceOf(Secret);
   expect(secret.open()).toBe(1n);
   expect(readdirSync(cache)).toEqual([]);
 });
 
 test('the command encrypts, edits, rekeys and decrypts', async () => {
-  const cwd = scratch({ a: 'one\n', pw: 'old\n', 'new-client': '#!/bin/sh\necho "for $2"', editor: '#!/bin/sh\necho two >> "$1"' });
-  const run = async (line) => expect((await towline(['vault', ...line.split(' ')], { cwd, env: { EDITOR: `${cwd}/editor` } })).stderr).toBe('');
+  const cwd = scratch({
+    a: 'one\n',
+    pw: 'old\n',
+    'new-client': '#!/bin/sh\necho "for $2"',
+    editor: '#!/bin/sh\necho two >> "$1"',
+  });
+  const run = async (line) =>
+    expect((await towline(['vault', ...line.split(' ')], { cwd, env: { EDITOR: `${cwd}/editor` } })).stderr).toBe('');
   await run('encrypt a --vault-password-file pw');
   await run('edit a --vault-pass-file pw');
   await run('rekey a --vault-id pw --new-vault-id prod@new-client');
-  expect(passwordVault([{ label: 'prod', password: Buffer.from('for prod') }], true).open(readFileSync(`${cwd}/a`, 'utf8')).toString()).toBe('one\ntwo\n');
+  expect(
+    passwordVault([{ label: 'prod', password: Buffer.from('for prod') }], true)
+      .open(readFileSync(`${cwd}/a`, 'utf8'))
+      .toString(),
+  ).toBe('one\ntwo\n');
   await run('decrypt a --vault-id prod@new-client');
   expect(readFileSync(`${cwd}/a`, 'utf8')).toBe('one\ntwo\n');
   expect(statSync(`${cwd}/a`).mode & 0o777).toBe(0o600);
 });
 
 test('a wrong password for one file leaves them all encrypted', async () => {
-  const cwd = scratch({ a: made.plain, b: encrypt(Buffer.from('x'), { label: 'default', password: Buffer.from('other') }) });
+  const cwd = scratch({
+    a: made.plain,
+    b: encrypt(Buffer.from('x'), { label: 'default', password: Buffer.from('other') }),
+  });
   const { code, stderr } = await towline(['vault', 'decrypt', 'a', 'b'], { cwd, input: `${made.password}\n` });
   expect([code, stderr]).toEqual([1, expect.stringContaining('b:1:1: Decryption failed')]);
   expect(readFileSync(`${cwd}/a`, 'utf8')).toBe(made.plain);

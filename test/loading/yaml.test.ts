@@ -23,7 +23,10 @@ function refusal(text) {
 }
 
 test('values are read, or refused, as ansible-core 2.20 was recorded to', () => {
-  const ours = recorded.map(([text]) => [text, refusal(`v: ${text}`) ? null : describeValue(load(`v: ${text}`).get('v'))]);
+  const ours = recorded.map(([text]) => [
+    text,
+    refusal(`v: ${text}`) ? null : describeValue(load(`v: ${text}`).get('v')),
+  ]);
   expect(ours).toEqual(recorded);
 });
 
@@ -66,13 +69,21 @@ test.each([
   ['a: 2023-02-30', /not a valid date/],
 ])('refuses %#', (text, message) => expect(refusal(text)).toMatch(message));
 
-test.each(['*hunter2', '!hunter2 x', '"a" hunter2', '|hunter2', '"\\hunter2"', '&hunter2#'])('the message for %s does not quote it', (value) => {
-  expect(refusal(`password: ${value}`)).not.toContain('unter2');
-});
+test.each(['*hunter2', '!hunter2 x', '"a" hunter2', '|hunter2', '"\\hunter2"', '&hunter2#'])(
+  'the message for %s does not quote it',
+  (value) => {
+    expect(refusal(`password: ${value}`)).not.toContain('unter2');
+  },
+);
 
 test('any text loads or is refused with a position', () => {
-  const pieces = fc.constantFrom(...'a¦1¦: ¦- ¦? ¦\n¦\n  ¦ ¦\t¦[¦]¦{¦}¦,¦"¦\'¦\\¦|¦>2¦&a ¦*a¦!unsafe ¦<<¦#¦---\n¦%'.split('¦'));
-  fc.assert(fc.property(fc.array(pieces, { maxLength: 14 }), (parts) => void refusal(parts.join(''))), { seed: 1, numRuns: 3000 });
+  const pieces = fc.constantFrom(
+    ...'a¦1¦: ¦- ¦? ¦\n¦\n  ¦ ¦\t¦[¦]¦{¦}¦,¦"¦\'¦\\¦|¦>2¦&a ¦*a¦!unsafe ¦<<¦#¦---\n¦%'.split('¦'),
+  );
+  fc.assert(
+    fc.property(fc.array(pieces, { maxLength: 14 }), (parts) => void refusal(parts.join(''))),
+    { seed: 1, numRuns: 3000 },
+  );
 });
 
 describe('the parse cache', () => {
