@@ -16,6 +16,8 @@ export interface TaskLabel {
   readonly id: string;
   /** As shown in the header, with its role. */
   readonly name: string;
+  /** The name before evaluation, if evaluating it read a secret. */
+  readonly written?: string | undefined;
   /** The module's short name. */
   readonly action: string;
   readonly at: Position | undefined;
@@ -47,6 +49,8 @@ export interface Outcome {
   readonly ignored: boolean;
   /** The failure with its file, line and hint. */
   readonly error?: string | undefined;
+  /** What may be told of that failure when the task is secret. */
+  readonly publicError?: string | undefined;
   /** The result is meant to be read, as debug's is. */
   readonly shown: boolean;
   readonly noLog: boolean;
@@ -62,15 +66,33 @@ export interface Outcome {
 
 /** The one stream that console output, logs and reports read. */
 export type RunEvent =
-  | { readonly type: 'play'; readonly name: string; readonly hosts: readonly string[]; readonly check: boolean }
+  | {
+      readonly type: 'play';
+      readonly name: string;
+      /** The name before evaluation, if evaluating it read a secret. */
+      readonly written?: string | undefined;
+      readonly hosts: readonly string[];
+    }
   | { readonly type: 'no-hosts'; readonly why: 'matched' | 'remaining' }
-  | { readonly type: 'task'; readonly task: TaskLabel; readonly check: boolean }
+  | { readonly type: 'task'; readonly task: TaskLabel }
   | ({ readonly type: 'item'; readonly label: Value } & Outcome)
   | ({ readonly type: 'result'; readonly looped: boolean } & Outcome)
   | { readonly type: 'retry'; readonly host: string; readonly task: TaskLabel; readonly left: number }
-  | { readonly type: 'included'; readonly what: string; readonly hosts: readonly string[]; readonly label?: Value }
+  | {
+      readonly type: 'included';
+      readonly what: string;
+      readonly hosts: readonly string[];
+      readonly label?: Value | undefined;
+      readonly secret?: boolean;
+      readonly noLog?: boolean;
+    }
   | { readonly type: 'notified'; readonly host: string; readonly task: TaskLabel; readonly topics: readonly string[] }
-  | { readonly type: 'warning'; readonly message: string; readonly at?: Position | undefined }
-  | { readonly type: 'recap'; readonly hosts: ReadonlyMap<string, Recap> };
+  | {
+      readonly type: 'warning';
+      readonly message: string;
+      readonly at?: Position | undefined;
+      readonly secret?: boolean;
+    }
+  | { readonly type: 'recap'; readonly hosts: ReadonlyMap<string, Recap>; readonly stats: Dict };
 
 export type Listener = (event: RunEvent) => void;

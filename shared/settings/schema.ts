@@ -38,6 +38,7 @@ export const Settings = Timing.extend({
     })
     .default({}),
   restore: z.boolean().default(true).describe('Whether files are put back when their handler fails.'),
+  python_modules: z.boolean().default(false).describe("Run modules that are not native through the host's ansible-core."),
   repeat: Names.default([]).describe('Tasks that are written to run once, but are to run at every tick.'),
   delegate_locally: Names.default([]).describe("Tasks with 'delegate_to: localhost' that may run on each host."),
   localhost_plays: z.enum(['each-host', 'skip']).optional().describe('For plays on localhost, among other plays.'),

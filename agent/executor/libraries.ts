@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import type { Loading } from '#shared/playbook/loading.ts';
+import { type Level, playOf, type Role } from '#shared/playbook/model.ts';
+import { collectionRoots } from '#shared/playbook/role-search.ts';
+import { locateForeign } from '../foreign/locate.ts';
+import type { Invocation } from '../module/invocation.ts';
+
+export type ForeignPlaces = NonNullable<Invocation['foreign']>;
+
+function withDependencies(role: Role): Role[] {
+  return [role, ...role.dependencies.flatMap(withDependencies)];
+}
+
+/** The `library` folders of a run. As in Ansible, once a role is loaded its modules serve every later task. */
+export class Libraries {
+  private readonly met = new WeakSet<Level>();
+  private readonly folders = new Set<string>();
+  private places: ForeignPlaces | undefined;
+
+  constructor(
+    private readonly loading: Loading,
+    private readonly python: boolean,
+  ) {}
+
+  placesFor(task: Level): ForeignPlaces {
+    const play = playOf(task);
+    const owner = task.role ?? play;
+    if (this.places && this.met.has(owner)) return this.places;
+    this.met.add(owner);
+    const roles = [...(task.role ? [task.role, ...task.role.chain] : []), ...play.roles].flatMap(withDependencies);
+    const own = [play.folder, ...roles.map(({ path }) => path)].map((folder) => join(folder, 'library'));
+    for (const folder of [...own, ...this.loading.config.list('DEFAULT_MODULE_PATH')]) {
+      if (this.loading.project.files.kind(folder) === 'directory') this.folders.add(folder);
+    }
+    const collections = collectionRoots(this.loading, play.folder);
+    this.places = { libraries: [...this.folders], collections, python: this.python };
+    return this.places;
+  }
+
+  holds(places: ForeignPlaces, name: string): boolean {
+    return places.libraries.length > 0 && !name.includes('.') && locateForeign(name, places)?.file !== undefined;
+  }
+}

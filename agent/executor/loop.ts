@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { asList, checkVariableName, dictAt, itemsAt } from '#shared/playbook/keywords.ts';
+import type { Task } from '#shared/playbook/model.ts';
+import { typeName } from '#shared/python/types.ts';
+import { placed, TowlineError } from '#shared/source/error.ts';
+import { positionOf } from '#shared/source/position.ts';
+import { UndefinedError } from '#shared/templating/templar.ts';
+import { dict } from '#shared/values/plain.ts';
+import type { Dict, RawDict, Value } from '#shared/values/value.ts';
+import { type Attempt, attempt, failedBy, holds, ownVariables, skippedBy } from './attempt.ts';
+import type { Evaluation } from './evaluation.ts';
+import type { Assignment } from './perform.ts';
+
+/** One turn of a loop. */
+export interface Turn extends Attempt {
+  /** `item` and its relatives. */
+  readonly variables: Dict;
+  readonly label: Value;
+  readonly evaluation: Evaluation;
+}
+
+export interface Looped extends Attempt {
+  readonly turns?: readonly Turn[];
+}
+
+function itemsOf({ loop, keywords }: Task, evaluation: Evaluation): Value[] {
+  const { terms = null, with: lookup } = loop ?? {};
+  const at = positionOf(keywords, lookup ? `with_${lookup}` : 'loop');
+  try {
+    if (lookup) {
+      const { templar } = evaluation;
+      const found = templar.lookup(lookup, asList(templar.resolve(terms)), new Map(), true);
+      return asList(templar.finalize(found));
+    }
+    const items = evaluation.finalize(terms, at);
+    if (Array.isArray(items)) return items;
+    throw new TowlineError(`The \`loop\` value must resolve to a 'list', not '${typeName(items)}'.`, {
+      hint: items instanceof Map ? "Add '| dict2items'." : "If it is a lookup, use 'query' in its place.",
+    });
+  } catch (error) {
+    throw placed(error, at);
+  }
+}
+
+function extended(items: Value[], i: number, withAll: boolean): Dict {
+  const { length } = items;
+  const place = dict({ index: i + 1, index0: i, first: i === 0, last: i + 1 === length, length });
+  place.set('revindex', BigInt(length - i)).set('revindex0', BigInt(length - i - 1));
+  if (withAll) place.set('allitems', items);
+  if (i + 1 < length) place.set('nextitem', items[i + 1] ?? null);
+  return i > 0 ? place.set('previtem', items[i - 1] ?? null) : place;
+}
+
+function summarise(turns: Turn[]): Looped {
+  const some = (key: string): boolean => turns.some(({ result }) => holds(result, key));
+  const skipped = turns.every(({ result }) => holds(result, 'skipped'));
+  const result: Dict = new Map<string, Value>([['results', turns.map((turn) => turn.result)]]);
+  result.set('skipped', skipped).set('changed', some('changed'));
+  if (some('unreachable')) result.set('unreachable', true);
+  if (some('failed')) result.set('failed', true);
+  result.set('msg', some('failed') ? 'One or more items failed' : `All items ${skipped ? 'skipped' : 'completed'}`);
+  return { result, turns, topics: turns.flatMap((turn) => turn.topics ?? []) };
+}
+
+async function runTurns(
+  assignment: Assignment,
+  base: Evaluation,
+  items: Value[],
+  report: (turn: Turn) => void,
+): Promise<Turn[]> {
+  const control = dictAt(assignment.task.keywords, 'loop_control');
+  const name = (key: string): string | undefined => {
+    const value = base.own(control, key);
+    return value === undefined ? undefined : checkVariableName(value, positionOf(control, key));
+  };
+  const flag = (key: string, otherwise: boolean): boolean =>
+    base.flag(key, base.own(control, key) ?? otherwise) === true;
+  const [itemName, indexName] = [name('loop_var') ?? 'item', name('index_var')];
+  const pause = base.number('pause', base.own(control, 'pause') ?? 0) ?? 0;
+  const breakWhen = itemsAt(control, 'break_when');
+  // Each turn sees what the turns before it registered and set.
+  const carried: RawDict = new Map();
+  const turns: Turn[] = [];
+  for (const [i, item] of items.entries()) {
+    if (i > 0 && pause > 0) await sleep(pause * 1000);
+    const variables: Dict = new Map([[itemName, item]]).set('ansible_loop_var', itemName);
+    if (indexName) variables.set(indexName, BigInt(i)).set('ansible_index_var', indexName);
+    if (flag('extended', false)) variables.set('ansible_loop', extended(items, i, flag('extended_allitems', true)));
+    const evaluation = base.with(carried).with(variables);
+    const done = await attempt(assignment, evaluation);
+    for (const [key, value] of variables) done.result.set(key, value);
+    for (const [key, raw] of ownVariables(assignment, done)) carried.set(key, raw);
+    const after = base.with(carried).with(variables);
+    const label = control.has('label') ? after.templar.lenient(control.get('label') ?? null) : item;
+    const turn = { ...done, variables, label, evaluation };
+    turns.push(turn);
+    report(turn);
+    if (breakWhen.length > 0 && !after.firstFalse(breakWhen)) break;
+  }
+  return turns;
+}
+
+/** An undefined list is no error behind a false `when`. */
+function withoutItems(error: unknown, assignment: Assignment, evaluation: Evaluation): Attempt {
+  try {
+    const unmet = error instanceof UndefinedError ? evaluation.unmet() : undefined;
+    if (unmet) return skippedBy(unmet);
+  } catch {
+    // The condition needs an item, so the list's own error is the one to tell.
+  }
+  return failedBy(error, assignment);
+}
+
+export async function runLoop(
+  assignment: Assignment,
+  evaluation: Evaluation,
+  report: (turn: Turn) => void,
+): Promise<Looped> {
+  try {
+    const items = itemsOf(assignment.task, evaluation);
+    if (items.length > 0) return summarise(await runTurns(assignment, evaluation, items, report));
+    return { result: dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] }) };
+  } catch (error) {
+    return withoutItems(error, assignment, evaluation);
+  }
+}

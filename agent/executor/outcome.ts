@@ -1,0 +1,62 @@
+import type { Outcome, Status } from '#shared/events/events.ts';
+import { str } from '#shared/python/repr.ts';
+import { asTowlineError, TowlineError, Unsupported } from '#shared/source/error.ts';
+import { explainError } from '#shared/source/explanation.ts';
+import { UndefinedError, WithheldError } from '#shared/templating/templar.ts';
+import { type Attempt, holds } from './attempt.ts';
+import type { Evaluation } from './evaluation.ts';
+import type { Assignment } from './perform.ts';
+
+const STATUSES: readonly Status[] = ['unreachable', 'failed', 'skipped', 'changed'];
+
+/** A failure that the playbook may not ignore or rescue, or its host would seem converged when it is not. */
+export function isRefusal({ error }: Attempt): boolean {
+  return error instanceof Unsupported || error instanceof WithheldError;
+}
+
+/** A keyword that is read after the fact. If it cannot be evaluated, the careful answer stands. */
+function flagOr(evaluation: Evaluation, key: string, careful: boolean): boolean | undefined {
+  try {
+    return evaluation.flag(key);
+  } catch (error) {
+    asTowlineError(error);
+    return careful;
+  }
+}
+
+function failureOf({ result, error }: Attempt, { task }: Assignment): TowlineError {
+  const reason = result.get('failed_when_result') === true ? "'failed_when' is true" : 'the task failed';
+  return error ?? new TowlineError(str(result.get('msg') || reason), { at: task.at });
+}
+
+export function outcomeOf(assignment: Assignment, done: Attempt, evaluation: Evaluation, began: number): Outcome {
+  const { batch, label, host } = assignment;
+  const { sources, scopes } = batch.run;
+  const { result } = done;
+  const status = STATUSES.find((key) => holds(result, key)) ?? 'ok';
+  const failure = status === 'failed' || status === 'unreachable' ? failureOf(done, assignment) : undefined;
+  const noLog = flagOr(evaluation, 'no_log', true) ?? scopes.config.flag('DEFAULT_NO_LOG');
+  const excuse = status === 'failed' ? 'ignore_errors' : 'ignore_unreachable';
+  // These name variables and features, and quote no value.
+  const namesOnly = failure instanceof UndefinedError || failure instanceof WithheldError;
+  const rc = typeof result.get('rc') === 'bigint' ? ` with exit code ${result.get('rc')}` : '';
+  const bare = (): TowlineError =>
+    new TowlineError(`the task failed${rc}, and its output is hidden`, { at: failure?.at });
+  return {
+    host,
+    task: label,
+    status,
+    result,
+    diffs: done.diffs ?? [],
+    ignored: failure !== undefined && !isRefusal(done) && flagOr(evaluation, excuse, false) === true,
+    error: failure && explainError(failure, sources),
+    publicError: failure && explainError(namesOnly ? failure : bare(), { root: sources.root }),
+    shown: done.shown === true,
+    noLog,
+    secret: evaluation.secrecy.secret,
+    held: done.held,
+    bridged: done.bridged,
+    delegate: done.delegate,
+    milliseconds: performance.now() - began,
+  };
+}

@@ -1,0 +1,78 @@
+import { dirname, resolve } from 'node:path';
+import type { Listener, Recap } from '#shared/events/events.ts';
+import { loadPlaybook } from '#shared/playbook/load.ts';
+import type { Play } from '#shared/playbook/model.ts';
+import { type ScopeSources, Scopes } from '#shared/variables/scopes.ts';
+import { ModuleRunner } from '../driver/runner.ts';
+import { diskSources } from '../project/disk-sources.ts';
+import { Libraries } from './libraries.ts';
+import { runPlay } from './play.ts';
+import type { Safeguards, Stage } from './stage.ts';
+import type { Run, RunOptions } from './state.ts';
+
+export interface RunRequest extends Pick<ScopeSources, 'project' | 'config' | 'inventory' | 'extraVars'> {
+  /** Playbooks and the paths in errors are relative to this folder. */
+  readonly root: string;
+  readonly options: RunOptions;
+  readonly stage: Stage;
+  readonly safeguards?: Safeguards | undefined;
+  /** What every child process starts with. */
+  readonly environment: Readonly<Record<string, string>>;
+  /** Gets events as they are. It must pass each through `redact` before it shows or keeps anything. */
+  readonly listener: Listener;
+}
+
+export interface RunResult {
+  readonly recaps: ReadonlyMap<string, Recap>;
+  /** ansible-playbook's: 0, 2 if a host failed, 4 if one was unreachable. */
+  readonly exitCode: number;
+}
+
+export function openScopes(request: RunRequest, playbookFolder: string): Scopes {
+  const { stage, listener } = request;
+  const warn: ScopeSources['warn'] = (message, at, secret) => listener({ type: 'warning', message, at, secret });
+  return new Scopes({ ...request, outside: stage.outside, peer: (host) => stage.peer?.(host), warn }, playbookFolder);
+}
+
+/** Runs loaded plays. An error that is no task's failure, such as a missing handler, is thrown, and there is no recap. */
+export async function runPlays(request: RunRequest, scopes: Scopes, plays: readonly Play[]): Promise<RunResult> {
+  const { options, stage, safeguards, environment, listener } = request;
+  const encrypted = new Map<string, boolean>();
+  const run: Run = {
+    scopes,
+    options,
+    stage,
+    safeguards,
+    environment,
+    emit: listener,
+    sources: diskSources(request.root),
+    modules: new ModuleRunner(environment),
+    libraries: new Libraries(scopes, options.pythonModules === true),
+    isEncrypted(file) {
+      if (!encrypted.has(file))
+        encrypted.set(file, scopes.project.files.kind(file) === 'file' && scopes.project.isEncrypted(file));
+      return encrypted.get(file) === true;
+    },
+    recaps: new Map(),
+    stats: new Map(),
+    lost: new Map(),
+    unsettled: [],
+    awaitedTask: options.startAtTask,
+    stepping: options.step === true,
+  };
+  try {
+    for (const [index, play] of plays.entries()) if (!(await runPlay(run, play, index))) break;
+  } finally {
+    await run.modules.close();
+  }
+  listener({ type: 'recap', hosts: run.recaps, stats: run.stats });
+  const lost = new Set(run.lost.values());
+  return { recaps: run.recaps, exitCode: lost.has('unreachable') ? 4 : lost.has('failed') ? 2 : 0 };
+}
+
+/** Loads all the playbooks, so that a broken one stops the run before it starts, and then runs them as one. */
+export async function runPlaybooks(request: RunRequest, playbooks: readonly string[]): Promise<RunResult> {
+  const scopes = openScopes(request, dirname(resolve(request.root, playbooks[0] ?? '')));
+  const plays = playbooks.flatMap((name) => loadPlaybook(scopes, name, request.root));
+  return runPlays(request, scopes, plays);
+}

@@ -1,0 +1,106 @@
+import type { Listener, Recap } from '#shared/events/events.ts';
+import type { Play, Task } from '#shared/playbook/model.ts';
+import type { Sources } from '#shared/source/explanation.ts';
+import type { Dict } from '#shared/values/value.ts';
+import type { ScopeOptions, Scopes } from '#shared/variables/scopes.ts';
+import type { ModuleRunner } from '../driver/runner.ts';
+import type { Gathering } from '../facts/gather.ts';
+import type { Libraries } from './libraries.ts';
+import type { Safeguards, Stage } from './stage.ts';
+
+export interface RunOptions extends ScopeOptions {
+  readonly startAtTask?: string | undefined;
+  /** Ask before each task. */
+  readonly step?: boolean | undefined;
+  readonly becomePassword?: string | undefined;
+  /** `python_modules` in towline.yml. */
+  readonly pythonModules?: boolean | undefined;
+}
+
+/** One run of one or more playbooks. */
+export interface Run {
+  readonly scopes: Scopes;
+  readonly options: RunOptions;
+  readonly stage: Stage;
+  readonly safeguards: Safeguards | undefined;
+  readonly emit: Listener;
+  readonly sources: Sources;
+  readonly modules: ModuleRunner;
+  readonly libraries: Libraries;
+  /** Whether a file of tasks is a vault, which makes those tasks secret. */
+  isEncrypted(file: string): boolean;
+  /** What every child process starts with. */
+  readonly environment: Readonly<Record<string, string>>;
+  readonly recaps: Map<string, Recap>;
+  /** What `set_stats` has set. */
+  readonly stats: Dict;
+  /** Hosts that later plays leave out. */
+  readonly lost: Map<string, 'failed' | 'unreachable'>;
+  /** Facts that must be read before anything changes. */
+  readonly unsettled: Gathering[];
+  /** The name that `--start-at-task` still waits for. */
+  awaitedTask: string | undefined;
+  stepping: boolean;
+}
+
+/** One host's way through one batch of a play. */
+export interface HostRun {
+  readonly name: string;
+  /** A `failed` host runs only `rescue`, `always` and forced handlers. The rest run nothing more. */
+  state: 'running' | 'failed' | 'unreachable' | 'ended';
+  /** It failed at something that Towline cannot do, which no `rescue` mends. */
+  refused: boolean;
+  /** Set by `meta: end_role` until that role's tasks are over. */
+  leavingRole: boolean;
+  /** Topics notified since the last flush. */
+  readonly topics: Set<string>;
+  /** Topics of which a listener has failed, and which so stay in the journal. */
+  readonly spoilt: Set<string>;
+  /** Handlers due to run, each with the topics that called it. */
+  readonly due: Map<Task, Set<string>>;
+  /** The handler at which the next flush starts. Ansible goes on from where a rescued flush stopped. */
+  nextHandler: number;
+  /** Roles by identity: in which a task has run, and which then ran to their end. */
+  readonly rolesBegun: Set<string>;
+  readonly rolesDone: Set<string>;
+}
+
+/** One batch of a play. */
+export interface PlayRun {
+  readonly run: Run;
+  readonly play: Play;
+  readonly index: number;
+  readonly hosts: readonly HostRun[];
+  /** Every host that the play matched, whether or not it is acted for. */
+  readonly all: readonly string[];
+  readonly serial: number | undefined;
+  readonly maxFailPercentage: number | undefined;
+  /** What is over before its time, by `meta` or by too many failures. */
+  stopped: 'batch' | 'play' | 'playbook' | undefined;
+}
+
+/** Where in the play a step runs. */
+export interface Frame {
+  readonly batch: PlayRun;
+  /** A `rescue` above will catch a failure. */
+  readonly rescued: boolean;
+  readonly flushing: boolean;
+}
+
+export function recapOf({ recaps }: Run, host: string): Recap {
+  const recap = recaps.get(host) ?? {
+    ok: 0,
+    changed: 0,
+    unreachable: 0,
+    failed: 0,
+    skipped: 0,
+    rescued: 0,
+    ignored: 0,
+  };
+  recaps.set(host, recap);
+  return recap;
+}
+
+export function isRunning(host: HostRun): boolean {
+  return host.state === 'running' && !host.leavingRole;
+}

@@ -1,0 +1,41 @@
+import type { Config } from '../config/config.ts';
+import type { Project } from '../project/project.ts';
+import { ParseError, TowlineError } from '../source/error.ts';
+import type { Position } from '../source/position.ts';
+import { isScalar, type Raw, type Value } from '../values/value.ts';
+import { ancestry, type Level } from './model.ts';
+
+/** What loading a playbook needs. `Scopes` is one. */
+export interface Loading {
+  readonly project: Project;
+  readonly config: Config;
+  /** Evaluates with the variables that are known before any host is: those of the play, its roles and `-e`. */
+  evaluate(raw: Raw, level: Level | undefined): Value;
+}
+
+/** Blocks, imports, includes and roles inside one another. */
+const MAX_NESTING = 600;
+
+export function checkNesting(level: Level): void {
+  if (ancestry(level).length <= MAX_NESTING) return;
+  throw new ParseError(`Blocks, roles, imports and includes are nested more than ${MAX_NESTING} deep`, {
+    at: level.at,
+    hint: 'Does a file or role include itself without end?',
+  });
+}
+
+/** The name of something that is imported, which has to be known before the run. */
+export function staticName(loading: Loading, raw: Raw | undefined, level: Level | undefined, at?: Position): string {
+  let value: Value;
+  try {
+    value = loading.evaluate(raw ?? null, level);
+  } catch (error) {
+    if (!(error instanceof TowlineError)) throw error;
+    throw new ParseError(error.message, {
+      at: error.at ?? at,
+      hint: 'An import is read before the run, so it cannot use facts or inventory variables. An include can.',
+    });
+  }
+  if (value === null || value === '' || !isScalar(value)) throw new ParseError('A name is missing here', { at });
+  return String(value).trim();
+}

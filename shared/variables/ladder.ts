@@ -1,0 +1,69 @@
+import { type Position, positionOf } from '../source/position.ts';
+import type { Variables } from '../templating/setting.ts';
+import { Deferred, type Raw } from '../values/value.ts';
+import { mergeValues } from './combine.ts';
+import type { Layer } from './layer.ts';
+
+export interface Definition {
+  readonly layer: Layer;
+  readonly raw: Raw;
+  readonly at: Position | undefined;
+}
+
+function read({ values }: Layer, name: string): Raw | undefined {
+  const raw = values.get(name);
+  return raw instanceof Deferred ? raw.get() : raw;
+}
+
+/** Layers of variables, weakest first. Nothing is copied or evaluated until a name is asked for. */
+export class Ladder implements Variables {
+  constructor(
+    private readonly layers: readonly Layer[],
+    /** `hash_behaviour = merge`. */
+    private readonly mergesDicts: boolean,
+    private readonly under?: Ladder,
+  ) {}
+
+  /** This ladder under one more layer, which replaces what it hides even where dicts are merged. */
+  over(layer: Layer): Ladder {
+    return new Ladder([layer], false, this);
+  }
+
+  private allLayers(): readonly Layer[] {
+    return this.under ? [...this.under.allLayers(), ...this.layers] : this.layers;
+  }
+
+  get(name: string): Raw | undefined {
+    if (this.mergesDicts) {
+      return this.definitions(name).reduceRight<Raw | undefined>(
+        (weaker, { raw }) => mergeValues(weaker, raw),
+        undefined,
+      );
+    }
+    for (let i = this.layers.length - 1; i >= 0; i--) {
+      const raw = read(this.layers[i] as Layer, name);
+      if (raw !== undefined) return raw;
+    }
+    return this.under?.get(name);
+  }
+
+  names(): Set<string> {
+    const names = new Set<string>();
+    for (const layer of this.allLayers()) {
+      for (const name of layer.values.keys()) if (read(layer, String(name)) !== undefined) names.add(String(name));
+    }
+    return names;
+  }
+
+  origin(name: string): Position | undefined {
+    return this.definitions(name)[0]?.at;
+  }
+
+  /** Every definition of a name, the winner first. A role's files stand on two rungs, and count once. */
+  definitions(name: string): Definition[] {
+    return [...new Set(this.allLayers().toReversed())].flatMap((layer) => {
+      const raw = read(layer, name);
+      return raw === undefined ? [] : [{ layer, raw, at: positionOf(layer.values, name) }];
+    });
+  }
+}
