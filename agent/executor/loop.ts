@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { firstFound } from '#shared/lookups/first-found.ts';
 import { asList, checkVariableName, dictAt, itemsAt } from '#shared/playbook/keywords.ts';
 import type { Task } from '#shared/playbook/model.ts';
 import { typeName } from '#shared/python/types.ts';
@@ -6,7 +7,7 @@ import { placed, TowlineError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { UndefinedError } from '#shared/templating/templar.ts';
 import { dict } from '#shared/values/plain.ts';
-import type { Dict, RawDict, Value } from '#shared/values/value.ts';
+import { type Dict, type RawDict, sourceOf, type Value } from '#shared/values/value.ts';
 import { type Attempt, attempt, failedBy, holds, ownVariables, skippedBy } from './attempt.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Assignment } from './perform.ts';
@@ -23,13 +24,16 @@ export interface Looped extends Attempt {
   readonly turns?: readonly Turn[];
 }
 
-function itemsOf({ loop, keywords }: Task, evaluation: Evaluation): Value[] {
+function itemsOf({ loop, keywords, action }: Task, evaluation: Evaluation): Value[] {
   const { terms = null, with: lookup } = loop ?? {};
   const at = positionOf(keywords, lookup ? `with_${lookup}` : 'loop');
   try {
     if (lookup) {
       const { templar } = evaluation;
-      const found = templar.lookup(lookup, asList(templar.resolve(terms)), new Map(), true);
+      const given = asList(templar.resolve(terms));
+      if (/^(?:ansible\.\w+\.)?first_found$/.test(lookup))
+        return firstFound(given, new Map(), templar, sourceOf(action));
+      const found = templar.lookup(lookup, given, new Map(), true);
       return asList(templar.finalize(found));
     }
     const items = evaluation.finalize(terms, at);

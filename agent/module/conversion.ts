@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { parseJson, toJson } from '#shared/python/json.ts';
 import { readLiteral } from '#shared/python/literal.ts';
+import { expandUser, expandVariables } from '#shared/python/paths.ts';
 import { split } from '#shared/python/shlex.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
 import { FALSE_WORDS, TRUE_WORDS, toBoolean } from '#shared/values/boolean.ts';
 import { type Dict, isDict, type Value } from '#shared/values/value.ts';
+import { homeOf } from '../host/passwd.ts';
 import { Failure, fail } from './module.ts';
 import type { Param, ParamType } from './params.ts';
 
@@ -42,24 +43,10 @@ function toDict(value: Value): Dict | undefined {
   return new Map(pairs.map((pair) => [pair.slice(0, pair.indexOf('=')), pair.slice(pair.indexOf('=') + 1)]));
 }
 
-function homeOf(user: string, environment: Environment): string | undefined {
-  if (user === '' && environment.HOME) return environment.HOME;
-  return readFileSync('/etc/passwd', 'utf8')
-    .split('\n')
-    .map((line) => line.split(':'))
-    .find(([name, , uid]) => (user === '' ? uid === String(process.getuid?.()) : name === user))?.[5];
-}
-
 /** Expands `$NAME`, `${NAME}`, `~` and `~user`, and leaves as it is whatever is unknown. */
 export function expandPath(text: string, environment: Environment): string {
-  return text
-    .replace(/\$(?:(\w+)|\{([^}]*)\})/g, (whole, bare, braced) =>
-      Object.hasOwn(environment, bare ?? braced) ? (environment[bare ?? braced] ?? whole) : whole,
-    )
-    .replace(/^~([^/]*)(\/?)/, (whole, user, slash) => {
-      const home = homeOf(user, environment);
-      return home === undefined ? whole : home.replace(/\/+$/, '') + slash || '/';
-    });
+  const expanded = expandVariables(text, (name) => (Object.hasOwn(environment, name) ? environment[name] : undefined));
+  return expandUser(expanded, (user) => homeOf(user, environment));
 }
 
 const CONVERSIONS: Readonly<Record<ParamType, (value: Value, environment: Environment) => unknown>> = {

@@ -1,5 +1,16 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
+import {
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import type { ProjectFiles } from '#shared/project/files.ts';
+import { nameOf } from '../host/passwd.ts';
 
 function stat(path: string): Stats | undefined {
   try {
@@ -31,5 +42,11 @@ export const diskFiles: ProjectFiles = {
   info(path) {
     const { mode, size, mtimeMs, uid } = statSync(path);
     return { mode: mode & 0o7777, size, mtime: mtimeMs / 1000, uid };
+  },
+  describe(path) {
+    const own = lstatSync(path);
+    const { uid, gid } = own;
+    const link = own.isSymbolicLink() && { link: readlinkSync(path) };
+    return { uid, gid, owner: nameOf('passwd', uid), group: nameOf('group', gid), ctime: own.ctimeMs / 1000, ...link };
   },
 };

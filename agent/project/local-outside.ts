@@ -6,6 +6,7 @@ import { toJson } from '#shared/python/json.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Outside, PathFacts } from '#shared/templating/setting.ts';
 import { dict } from '#shared/values/plain.ts';
+import { homeOf } from '../host/passwd.ts';
 import { diskFiles } from './disk-files.ts';
 
 const MAX_OUTPUT = 256 * 2 ** 20;
@@ -65,6 +66,8 @@ export const localOutside: Outside = {
     }
     return content;
   },
+
+  home: (user) => homeOf(user, process.env),
 
   inspect,
 };

@@ -22,3 +22,8 @@ export function findInProject(
 ): string | undefined {
   return placesToSearch(searchPath, folder, name).find((path) => files.kind(path) !== undefined);
 }
+
+/** Where commands run and password files lie. */
+export function playbookFolder({ searchPath }: { readonly searchPath: readonly string[] }): string {
+  return searchPath.at(-1) ?? '/';
+}

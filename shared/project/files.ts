@@ -8,4 +8,6 @@ export interface ProjectFiles {
   read(path: string, atLeast?: number): Buffer;
   /** Permission bits, size in bytes, and modification time in seconds. */
   info(path: string): { mode: number; size: number; mtime: number; uid: number };
+  /** What else `filetree` tells of a path, without following a link. Where this is missing, all belongs to root. */
+  describe?(path: string): { uid: number; gid: number; owner: string; group: string; ctime: number; link?: string };
 }

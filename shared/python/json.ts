@@ -1,5 +1,10 @@
 import { TowlineError } from '../source/error.ts';
-import { type Dict, isDict, PyObject, type Scalar, Undefined, type Value } from '../values/value.ts';
+import { defined } from '../values/absence.ts';
+import { type Dict, isDict, PyObject, type Scalar, type Value } from '../values/value.ts';
+import { compare } from './compare.ts';
+import { PyDate } from './datetime.ts';
+import { limitCharacters } from './limits.ts';
+import { reprFloat, str } from './repr.ts';
 
 export interface JsonOptions {
   readonly indent?: number | string | undefined;
@@ -8,29 +13,24 @@ export interface JsonOptions {
   readonly ensureAscii?: boolean | undefined;
   /** What goes between items, and between a key and its value. */
   readonly separators?: readonly [string, string] | undefined;
+  readonly allowNan?: boolean | undefined;
+  /** An object that JSON has no form for is an error, and not its text. */
+  readonly strict?: boolean | undefined;
 }
 
 const MAX_DEPTH = 500;
 
-function floatText(value: number): string {
-  if (!Number.isFinite(value)) return String(value);
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-4 || size >= 1e16)) return value.toExponential().replace(/([+-])(\d)$/, '$10$2');
-  return Object.is(value, -0) ? '-0.0' : Number.isInteger(value) ? `${value}.0` : String(value);
-}
-
 function bare(value: Exclude<Scalar, string>): string {
-  return typeof value === 'number' ? floatText(value) : String(value);
+  return typeof value === 'number' && Number.isFinite(value) ? reprFloat(value) : String(value);
 }
 
-function compareKeys([a]: [Scalar, Value], [b]: [Scalar, Value]): number {
-  // Python refuses to order mixed keys, but output for people must not fail on them.
-  const [left, right] = typeof a === typeof b ? [a ?? 0, b ?? 0] : [String(a), String(b)];
-  return left < right ? -1 : left > right ? 1 : 0;
+function refuseToWrite(what: string): never {
+  throw new TowlineError(`${what} cannot be written as JSON`);
 }
 
 /** Python's `json.dumps`. */
-export function toJson(value: Value, { indent, sortKeys, ensureAscii = true, separators }: JsonOptions = {}): string {
+export function toJson(value: Value, options: JsonOptions = {}): string {
+  const { indent, sortKeys, ensureAscii = true, separators, allowNan = true, strict } = options;
   const step = typeof indent === 'number' ? ' '.repeat(Math.max(indent, 0)) : indent;
   const [comma, colon] = separators ?? [step === undefined ? ', ' : ',', ': '];
 
@@ -41,6 +41,7 @@ export function toJson(value: Value, { indent, sortKeys, ensureAscii = true, sep
   }
 
   function wrap(open: string, parts: string[], close: string, depth: number): string {
+    limitCharacters(parts.reduce((sum, part) => sum + part.length, 0));
     if (step === undefined || parts.length === 0) return open + parts.join(comma) + close;
     const margin = `\n${step.repeat(depth)}`;
     return open + margin + step + parts.join(comma + margin + step) + margin + close;
@@ -48,18 +49,22 @@ export function toJson(value: Value, { indent, sortKeys, ensureAscii = true, sep
 
   function write(item: Value, depth: number): string {
     if (typeof item === 'string') return quote(item);
+    if (!allowNan && typeof item === 'number' && !Number.isFinite(item)) refuseToWrite(reprFloat(item));
     if (item === null || typeof item !== 'object') return bare(item);
-    if (item instanceof Undefined) throw new TowlineError(item.reason, { at: item.at });
-    if (item instanceof PyObject) return quote(item.str());
-    if (depth > MAX_DEPTH) throw new TowlineError(`data nested more than ${MAX_DEPTH} deep cannot be written as JSON`);
+    if (item instanceof PyDate) return quote(item.isoformat());
+    if (item instanceof PyObject) return strict ? refuseToWrite(`a ${defined(item).typeName}`) : quote(str(item));
+    if (depth > MAX_DEPTH) refuseToWrite(`data nested more than ${MAX_DEPTH} deep`);
     if (!isDict(item)) {
       const items = Array.from(item, (member) => write(member, depth + 1));
       return wrap('[', items, ']', depth);
     }
-    const entries = sortKeys ? [...item].sort(compareKeys) : [...item];
-    const members = entries.map(
-      ([key, member]) => quote(typeof key === 'string' ? key : bare(key)) + colon + write(member, depth + 1),
-    );
+    const entries = Array.from(item, ([key, member]): [string, Value] => [
+      typeof key === 'string' ? key : bare(key),
+      member,
+    ]);
+    // Ansible makes text of the keys before it sorts them, so 10 comes before 9.
+    if (sortKeys) entries.sort(([a], [b]) => compare(a, b));
+    const members = entries.map(([key, member]) => quote(key) + colon + write(member, depth + 1));
     return wrap('{', members, '}', depth);
   }
 

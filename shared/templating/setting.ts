@@ -21,6 +21,8 @@ export interface Outside {
   url(url: string, options: Readonly<Record<string, Value>>): string;
   /** The content of a `password` lookup's file. `update` gets what is stored, if anything, and gives what to store. */
   passwordFile(path: string, update: (stored: string | undefined) => string): string;
+  /** A user's home folder, for `expanduser`. An empty name is the user that Towline runs as. */
+  home(user: string): string | undefined;
   /** For the path tests (`is file`, `is link`) and `realpath`. */
   inspect(path: string): PathFacts | undefined;
 }

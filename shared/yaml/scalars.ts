@@ -1,3 +1,4 @@
+import { PyDate, PyDateTime } from '../python/datetime.ts';
 import { ParseError } from '../source/error.ts';
 import type { Value } from '../values/value.ts';
 
@@ -49,9 +50,11 @@ export function readTimestamp(text: string): Value {
   const seconds = Number(zoneHours) * 3600 + Number(zoneMinutes) * 60;
   const lastDay = new Date(Date.UTC(2000 + (year % 400), month, 0)).getUTCDate();
   if (year < 1 || month < 1 || month > 12 || day < 1 || day > lastDay) notA('date');
-  if (parts.length === 4) return text;
+  if (parts.length === 4) return new PyDate(year, month, day);
   if (hour > 23 || minute > 59 || second > 59 || seconds >= 86_400) notA('time');
-  return text;
+  const microsecond = Number(fraction.slice(0, 6).padEnd(6, '0'));
+  const offset = zone && { offset: sign === '-' ? 0 - seconds : seconds };
+  return new PyDateTime({ year, month, day, hour, minute, second, microsecond, ...offset });
 }
 
 /** What unquoted text stands for. */
