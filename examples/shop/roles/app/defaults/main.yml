@@ -1,0 +1,2 @@
+app_port: 8000
+app_features: [search, basket]
