@@ -5,7 +5,7 @@ import type { Task } from '#shared/playbook/model.ts';
 import { typeName } from '#shared/python/types.ts';
 import { placed, TowlineError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
-import { UndefinedError } from '#shared/templating/templar.ts';
+import { UndefinedError, WithheldError } from '#shared/templating/templar.ts';
 import { dict } from '#shared/values/plain.ts';
 import { type Dict, type RawDict, sourceOf, type Value } from '#shared/values/value.ts';
 import { type Attempt, attempt, failedBy, holds, ownVariables, skippedBy } from './attempt.ts';
@@ -104,10 +104,10 @@ async function runTurns(
   return turns;
 }
 
-/** An undefined list is no error behind a false `when`. */
+/** A list that is undefined, or was not sent to this host, is no error behind a false `when`. */
 function withoutItems(error: unknown, assignment: Assignment, evaluation: Evaluation): Attempt {
   try {
-    const unmet = error instanceof UndefinedError ? evaluation.unmet() : undefined;
+    const unmet = error instanceof UndefinedError || error instanceof WithheldError ? evaluation.unmet() : undefined;
     if (unmet) return skippedBy(unmet);
   } catch {
     // The condition needs an item, so the list's own error is the one to tell.

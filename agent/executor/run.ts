@@ -31,7 +31,10 @@ export interface RunResult {
 export function openScopes(request: RunRequest, playbookFolder: string): Scopes {
   const { stage, listener } = request;
   const warn: ScopeSources['warn'] = (message, at, secret) => listener({ type: 'warning', message, at, secret });
-  return new Scopes({ ...request, outside: stage.outside, peer: (host) => stage.peer?.(host), warn }, playbookFolder);
+  return new Scopes(
+    { ...request, outside: stage.outside, peer: (host, open) => stage.peer?.(host, open), warn },
+    playbookFolder,
+  );
 }
 
 /** Runs loaded plays. An error that is no task's failure, such as a missing handler, is thrown, and there is no recap. */

@@ -3,7 +3,7 @@ import type { Inventory } from '#shared/inventory/inventory.ts';
 import type { Play, Task } from '#shared/playbook/model.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Outside } from '#shared/templating/setting.ts';
-import type { Dict, Raw } from '#shared/values/value.ts';
+import type { Dict, Raw, Value } from '#shared/values/value.ts';
 import type { ChangeObserver } from '../module/invocation.ts';
 
 /** A host that this process must not configure. It counts as unreachable, not as failed. */
@@ -42,7 +42,7 @@ export interface Stage {
   /** Whether this process runs this host's tasks. The play's other hosts only appear in variables. */
   acts(host: string): boolean;
   /** Another host's `hostvars` entry; nothing for a host whose variables are all here. */
-  peer?(host: string): Raw | undefined;
+  peer?(host: string, open: (secret: Raw) => Value): Value | undefined;
   /** Called for each task and loop item whose `when` holds. Throws if it cannot run here. */
   admit(placement: Placement): Admission;
   /** Asks the operator. Nothing means that nobody can be asked, and a default will do; throw if it will not. */

@@ -21,7 +21,7 @@ export function taskContext({ scopes, emit }: Run, task: Task, evaluation: Evalu
     async find(folder, name) {
       const searchPath = searchPathOf(task);
       const found = findInProject(project.files, searchPath, folder, name);
-      if (found) return found;
+      if (found) return project.onDisk?.(found) ?? found;
       const hint = `Looked for ${placesToSearch(searchPath, folder, name).join(', ')}`;
       throw new TowlineError(`Could not find or access '${name}'`, { hint });
     },

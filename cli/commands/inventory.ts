@@ -8,6 +8,7 @@ import { didYouMean } from '#shared/text/nearest.ts';
 import { printable } from '#shared/text/printable.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { Dict } from '#shared/values/value.ts';
+import { toYaml } from '#shared/yaml/dump.ts';
 import { addWorkspaceOptions, openWorkspace, type Workspace, type WorkspaceOptions } from '../workspace.ts';
 
 interface Options extends WorkspaceOptions {
@@ -37,7 +38,11 @@ function listingOptions({ inventory, config, extraVars }: Workspace, options: Op
 function show(workspace: Workspace, groupName: string, options: Options): string {
   const { inventory } = workspace;
   const listing = new Listing(inventory, listingOptions(workspace, options));
-  const format = (data: Dict): string => `${toJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
+  const format = (data: Dict): string =>
+    options.yaml
+      ? toYaml(data, { flow: false })
+      : `${toJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}
+`;
   if (options.list) return format(options.yaml ? listing.nested() : listing.flat());
   if (options.host !== undefined) {
     const hosts = inventory.match(options.host);

@@ -61,7 +61,7 @@ export class Graph {
 
   addGroup(written: string): Group {
     const name = this.options.groupName?.(written) ?? written;
-    const group = this.groups.get(name) ?? { ...member(name), hosts: new Set(), children: new Set(), priority: 1 };
+    const group = this.groups.get(name) ?? newGroup(name);
     this.groups.set(name, group);
     return group;
   }
@@ -131,4 +131,8 @@ export class Graph {
 
 function member(name: string): Member {
   return { name, variables: new Map(), places: new Map(), parents: new Set() };
+}
+
+export function newGroup(name: string): Group {
+  return { ...member(name), hosts: new Set(), children: new Set(), priority: 1 };
 }

@@ -8,6 +8,8 @@ import type { Raw } from '../values/value.ts';
 import type { Graph, Group } from './graph.ts';
 import { expandHosts } from './host-names.ts';
 
+type Warn = (message: string, at: Position) => void;
+
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
 
 /** What spells a Python literal is one, so `80` is a number and `True` a boolean, but `yes` and `true` are text. */
@@ -44,15 +46,21 @@ function readHostLine(graph: Graph, group: Group, line: string, at: Position): v
   }
 }
 
-function readVariableLine(graph: Graph, group: Group, line: string, at: Position): void {
+function readVariableLine(graph: Graph, group: Group, line: string, at: Position, warn: Warn): void {
   const equals = line.indexOf('=');
   if (equals < 0) throw new ParseError(`a line in [${group.name}:vars] must be name=value`, { at });
   const text = line.slice(equals + 1).trim();
+  if (/\s[#;]\s/.test(text) && readLiteral(text) === undefined) {
+    warn(
+      'as in Ansible, what looks like a comment here is part of the value; to be rid of this warning, quote the value',
+      at,
+    );
+  }
   const value = typed(text, { ...at, column: at.column + line.length - text.length });
   graph.setVariable(group, line.slice(0, equals).trim(), value, at);
 }
 
-export function readIniInventory(graph: Graph, text: string, file: string): void {
+export function readIniInventory(graph: Graph, text: string, file: string, warn: Warn): void {
   /** Groups that were referred to and have no section yet, each with the parents that wait for it. */
   const pending = new Map<Group, { at: Position; parents: Group[] }>();
   const declared = new Set(graph.groups.values());
@@ -96,7 +104,7 @@ export function readIniInventory(graph: Graph, text: string, file: string): void
     else if (line.startsWith('[') && line.endsWith(']')) {
       throw new ParseError('this is not a valid section', { at, hint: "A group's name cannot hold spaces." });
     } else if (kind === 'hosts') readHostLine(graph, group, line, at);
-    else if (kind === 'vars') readVariableLine(graph, group, line, at);
+    else if (kind === 'vars') readVariableLine(graph, group, line, at, warn);
     else readChildLine(line, at);
   }
   for (const [{ name }, { at }] of pending) {

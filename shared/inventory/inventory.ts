@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import type { Project } from '../project/project.ts';
 import { variableFiles } from '../project/variable-files.ts';
@@ -7,12 +6,12 @@ import { type Position, positionOf } from '../source/position.ts';
 import { didYouMean } from '../text/nearest.ts';
 import type { RawDict } from '../values/value.ts';
 import type { Layer } from '../variables/layer.ts';
-import { ancestors, type Graph, type Group, hostsUnder } from './graph.ts';
+import { ancestors, type Graph, type Group, hostsUnder, newGroup } from './graph.ts';
 import { matchPattern } from './patterns.ts';
 
 export const LOCAL_NAMES: readonly string[] = ['localhost', '127.0.0.1', '::1'];
 
-const IMPLICIT_LOCALHOST: Layer = {
+export const IMPLICIT_LOCALHOST: Layer = {
   name: 'implicit localhost',
   values: new Map([
     ['ansible_connection', 'local'],
@@ -30,13 +29,22 @@ export interface InventorySetting {
   warn(message: string, at?: Position): void;
 }
 
+export interface InventoryLayer extends Layer {
+  /** The group that gives it; nothing if it is the host's own. */
+  readonly group?: string | undefined;
+  /** The playbook's folder that it lies in, if it does not lie beside the inventory. */
+  readonly playbookFolder?: string | undefined;
+}
+
 type Owner = 'inventory' | 'playbook';
 
 /** Hosts, groups, and the variables that they give. */
 export class Inventory {
   private members: Map<string, string[]> | undefined;
   private depths: Map<Group, number> | undefined;
-  private readonly fileLayers = new Map<string, Layer[]>();
+  private last: { host: string; playbookFolder: string | undefined; layers: InventoryLayer[] } | undefined;
+  private readonly groupLayerOf = new Map<Group, InventoryLayer>();
+  private readonly fileLayers = new Map<string, InventoryLayer[]>();
   private readonly listings = new Map<string, ReadonlySet<string>>();
   private readonly warned = new Set<string>();
 
@@ -79,30 +87,38 @@ export class Inventory {
   }
 
   /** A host's variables, weakest first. Hosts share the Layer of a group that they share. */
-  layers(host: string, playbookFolder: string | undefined): Layer[] {
-    this.depths ??= this.graph.depths();
-    const depth = (group: Group): number => this.depths?.get(group) ?? 0;
-    const groups = this.groupsOf(host).sort(
-      (a, b) => depth(a) - depth(b) || a.priority - b.priority || (a.name < b.name ? -1 : 1),
-    );
-    const all = [this.graph.all];
-    const own = this.graph.hosts.get(host);
-    const fromFiles = (owner: Owner, kind: string, names: readonly { name: string }[]): Layer[] =>
-      this.foldersOf(owner, playbookFolder).flatMap((folder) =>
+  layers(host: string, playbookFolder: string | undefined): InventoryLayer[] {
+    const { last } = this;
+    if (last?.host === host && last.playbookFolder === playbookFolder) return last.layers;
+    const layers = this.layersWith(host, playbookFolder === undefined ? [] : [playbookFolder], []);
+    this.last = { host, playbookFolder, layers };
+    return layers;
+  }
+
+  /** The same for several playbooks' folders at once, and as if the host had joined some more groups. */
+  layersWith(host: string, playbookFolders: readonly string[], joined: readonly string[]): InventoryLayer[] {
+    const { graph, setting } = this;
+    this.depths ??= graph.depths();
+    const depth = (group: Group): number => this.depths?.get(group) ?? 1;
+    const added = joined
+      .map((name) => graph.groups.get(name) ?? newGroup(name))
+      .flatMap((group) => [group, ...ancestors(group)]);
+    const groups = [...new Set([...this.groupsOf(host), ...added])]
+      .filter((group) => group !== graph.all)
+      .sort((a, b) => depth(a) - depth(b) || a.priority - b.priority || (a.name < b.name ? -1 : 1));
+    const own = graph.hosts.get(host);
+    const fromFiles = (owner: Owner, kind: string, names: readonly { name: string }[]): InventoryLayer[] =>
+      (owner === 'inventory' ? setting.folders : playbookFolders).flatMap((folder) =>
         names.flatMap(({ name }) => this.layersIn(owner, folder, kind, name)),
       );
-    const rungs: Record<string, () => Layer[]> = {
-      all_inventory: () => all.map((group) => this.groupLayer(group)),
-      groups_inventory: () => groups.map((group) => this.groupLayer(group)),
-      all_plugins_inventory: () => fromFiles('inventory', 'group_vars', all),
-      all_plugins_play: () => fromFiles('playbook', 'group_vars', all),
-      groups_plugins_inventory: () => fromFiles('inventory', 'group_vars', groups),
-      groups_plugins_play: () => fromFiles('playbook', 'group_vars', groups),
+    const rung = (name: string): InventoryLayer[] => {
+      const [, whose, owner] = /^(all|groups)_(?:inventory|plugins_(inventory|play))$/.exec(name) ?? [];
+      const members = whose === 'all' ? [graph.all] : whose ? groups : [];
+      if (!owner) return members.map((group) => this.groupLayer(group));
+      return fromFiles(owner === 'play' ? 'playbook' : 'inventory', 'group_vars', members);
     };
     return [
-      ...this.setting.config
-        .list('VARIABLE_PRECEDENCE')
-        .flatMap((rung) => (Object.hasOwn(rungs, rung) && rungs[rung]?.()) || []),
+      ...setting.config.list('VARIABLE_PRECEDENCE').flatMap(rung),
       own ? { name: `inventory host ${host}`, values: own.variables } : IMPLICIT_LOCALHOST,
       ...fromFiles('inventory', 'host_vars', [{ name: host }]),
       ...fromFiles('playbook', 'host_vars', [{ name: host }]),
@@ -111,9 +127,9 @@ export class Inventory {
 
   /** The variables of one group alone, weakest first. */
   groupLayers(group: Group, playbookFolder: string | undefined): Layer[] {
-    const fromFiles = (owner: Owner): Layer[] =>
-      this.foldersOf(owner, playbookFolder).flatMap((folder) => this.layersIn(owner, folder, 'group_vars', group.name));
-    return [this.groupLayer(group), ...fromFiles('inventory'), ...fromFiles('playbook')];
+    const own = this.setting.folders.flatMap((folder) => this.layersIn('inventory', folder, 'group_vars', group.name));
+    const beside = playbookFolder ? this.layersIn('playbook', playbookFolder, 'group_vars', group.name) : [];
+    return [this.groupLayer(group), ...own, ...beside];
   }
 
   /** As `add_host`: makes the host if it is new, and sets variables on it. */
@@ -122,7 +138,7 @@ export class Inventory {
     for (const [key, value] of variables) this.graph.setVariable(host, key, value, positionOf(variables, key));
     for (const group of groups) this.graph.addHost(name, this.graph.addGroup(group));
     this.graph.settle([host]);
-    this.members = this.depths = undefined;
+    this.members = this.depths = this.last = undefined;
   }
 
   /** As `group_by`: makes the group and its parents if they are new. */
@@ -136,17 +152,14 @@ export class Inventory {
     return host ? [...ancestors(host)].filter((group) => group !== this.graph.all) : [];
   }
 
-  private readonly groupLayerOf = new Map<Group, Layer>();
-
-  private groupLayer(group: Group): Layer {
-    const layer = this.groupLayerOf.get(group) ?? { name: `inventory group ${group.name}`, values: group.variables };
+  private groupLayer(group: Group): InventoryLayer {
+    const layer = this.groupLayerOf.get(group) ?? {
+      name: `inventory group ${group.name}`,
+      values: group.variables,
+      group: group.name,
+    };
     this.groupLayerOf.set(group, layer);
     return layer;
-  }
-
-  private foldersOf(owner: Owner, playbookFolder: string | undefined): readonly string[] {
-    if (owner === 'inventory') return this.setting.folders;
-    return playbookFolder === undefined ? [] : [playbookFolder];
   }
 
   /** One listing spares four look-ups for each host of a large inventory. */
@@ -161,17 +174,22 @@ export class Inventory {
     return stems;
   }
 
-  private layersIn(owner: Owner, base: string, kind: string, name: string): Layer[] {
+  private layersIn(owner: Owner, base: string, kind: string, name: string): InventoryLayer[] {
     const folder = `${base}/${kind}`;
     if (!this.stemsIn(folder).has(name)) return [];
     const { project, config } = this.setting;
     const key = `${owner} ${folder}/${name}`;
     let layers = this.fileLayers.get(key);
     if (!layers) {
-      const paths = variableFiles(project.files, join(folder), name, {
+      const paths = variableFiles(project.files, folder, name, {
         extensions: config.list('YAML_FILENAME_EXTENSIONS'),
       });
-      layers = paths.map((path) => ({ name: `${owner} ${kind}/${name}`, values: project.readVariables(path) }));
+      layers = paths.map((path) => ({
+        name: `${owner} ${kind}/${name}`,
+        values: project.readVariables(path),
+        group: kind === 'group_vars' ? name : undefined,
+        playbookFolder: owner === 'playbook' ? base : undefined,
+      }));
       this.fileLayers.set(key, layers);
     }
     return layers;

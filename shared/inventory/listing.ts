@@ -30,7 +30,7 @@ export class Listing {
   hostVariables(host: string): Dict {
     const { exported, playbookFolder, extraVars } = this.options;
     const layers = this.inventory.layers(host, playbookFolder);
-    return this.shown(exported ? layers.filter(({ name }) => !/^\w+ group/.test(name)) : [...layers, ...extraVars]);
+    return this.shown(exported ? layers.filter(({ group }) => !group) : [...layers, ...extraVars]);
   }
 
   /** The JSON of an inventory script. */

@@ -73,7 +73,7 @@ function readFile(graph: Graph, file: string, context: InventoryContext): void {
     const groups = project.readYaml(file) ?? new Map();
     if (!isDict(groups)) throw new ParseError('a YAML inventory must be a dict of groups', { at });
     readYamlInventory(graph, groups);
-  } else readIniInventory(graph, text, file);
+  } else readIniInventory(graph, text, file, context.warn);
   if (project.isEncrypted(file)) concealVariablesFrom(graph, file);
 }
 

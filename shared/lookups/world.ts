@@ -19,7 +19,9 @@ export const WORLD_LOOKUPS: Registry<Lookup> = {
     run: (terms, options, { setting }) =>
       terms.map((term) => {
         const [name = ''] = split(expectString(term, 'each name'));
-        return setting.outside.env(name) ?? (options.has('default') ? (options.get('default') ?? null) : '');
+        const value = setting.outside.env(name);
+        if (value && setting.outside.envIsSecret) setting.onSecret(value);
+        return value ?? (options.has('default') ? (options.get('default') ?? null) : '');
       }),
   },
   pipe: eachTerm((command, _options, templar) => [strip(output(command, templar), null, 'right')]),

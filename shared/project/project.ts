@@ -9,6 +9,8 @@ export interface Project {
   /** The content, decrypted if it is a vault. */
   readBytes(path: string): Buffer;
   readText(path: string): string;
+  /** For a project that is not all on this machine's disk: where a module can read this file, or all of this folder. */
+  onDisk?(path: string): string;
   /** A YAML or JSON file with its positions recorded, its Jinja as Templates and its `!vault` values as Secrets. */
   readYaml(path: string): Raw;
   /** A file of variables. In an encrypted file each of them is a Secret. */

@@ -16,6 +16,8 @@ export interface Variables {
  */
 export interface Outside {
   env(name: string): Value | undefined;
+  /** Captured at publish, where it often holds a token. */
+  readonly envIsSecret?: boolean;
   /** Runs a shell command in a folder, for `pipe` and `lines`. */
   pipe(command: string, folder: string): { rc: number; stdout: string };
   url(url: string, options: Readonly<Record<string, Value>>): string;

@@ -41,10 +41,14 @@ export function runMagic(scopes: Scopes): Layer {
   });
 }
 
+export function shortName(host: string): string {
+  return /^[\d.]+$/.test(host) ? host : (host.split('.')[0] ?? host);
+}
+
 export function hostMagic(scopes: Scopes, host: string, state: HostState): Layer {
   return magic({
     inventory_hostname: host,
-    inventory_hostname_short: /^[\d.]+$/.test(host) ? host : (host.split('.')[0] ?? host),
+    inventory_hostname_short: shortName(host),
     group_names: () => [...scopes.inventory.groupNames(host)],
     ansible_facts: () => state.factsByKey(),
   });

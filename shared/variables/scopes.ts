@@ -36,7 +36,7 @@ export interface ScopeSources {
   readonly outside: Outside;
   readonly options: ScopeOptions;
   /** Another host's `hostvars` entry, where it is not to be worked out from the inventory. */
-  readonly peer?: ((host: string) => Raw | undefined) | undefined;
+  readonly peer?: ((host: string, open: (secret: Raw) => Value) => Value | undefined) | undefined;
   warn(message: string, at: Position | undefined, secret: boolean): void;
 }
 
@@ -228,10 +228,11 @@ export class Scopes implements Loading {
     const exists = (host: Scalar): host is string =>
       typeof host === 'string' && (inventory.has(host) || LOCAL_NAMES.includes(host));
     const entry = (host: string): Value => {
-      const shipped = this.sources.peer?.(host);
-      const ladder = this.ladder(undefined, shipped === undefined ? host : undefined);
+      const open = (secret: Raw): Value => this.templar(this.ladder(undefined), undefined, secrecy).resolve(secret);
+      const shipped = this.sources.peer?.(host, open);
+      if (shipped !== undefined) return shipped;
+      const ladder = this.ladder(undefined, host);
       const templar = this.templar(ladder, undefined, secrecy);
-      if (shipped !== undefined) return templar.resolve(shipped);
       const holds = (name: Scalar): boolean => typeof name === 'string' && ladder.get(name) !== undefined;
       return new LazyDict(
         () => [...ladder.names()].filter((name) => name !== 'omit'),

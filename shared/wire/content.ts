@@ -9,6 +9,7 @@ import type { PortableConfig } from './config.ts';
 export interface Content {
   readonly run: RunArguments;
   readonly tree: Tree;
+  readonly catalogue: Catalogue;
   readonly inventory: InventoryShape;
   /** The host's inventory variables with their group_vars and host_vars, weakest first. */
   readonly layers: readonly WireLayer[];
@@ -56,8 +57,13 @@ export interface Tree {
   readonly files: readonly TreeFile[];
   /** Folders that hold no shipped file and must exist all the same. */
   readonly folders: readonly string[];
-  /** Files of the project that were not sent. Reading one fails with this reason. */
-  readonly withheld: readonly { readonly path: string; readonly reason: string; readonly hint?: string }[];
+  /** The plays that the host runs or may run, as `FILE:LINE`. Of any other it has no roles and no imported tasks. */
+  readonly plays: readonly string[];
+}
+
+/** The names of the project's files, sent or not, so that a search finds what it would find on a controller. */
+export interface Catalogue {
+  readonly files: readonly string[];
 }
 
 /** Names only, in the inventory's order. A group's `hosts` are its direct members. */
@@ -76,6 +82,10 @@ export interface WireLayer {
   readonly values: Encoded;
   /** It lies beside a playbook, and counts only for the plays of that folder. */
   readonly playbookFolder?: string;
+  /** It counts only once `group_by` has put the host in this group. */
+  readonly group?: string;
+  /** It is not the host's own, but that of the localhost whose plays the host runs. */
+  readonly host?: string;
 }
 
 export interface Secrets {
@@ -83,20 +93,26 @@ export interface Secrets {
   readonly inline: Readonly<Record<string, string>>;
   /** Encrypted files of variables, by path, as dicts in which all that the host cannot reach is Withheld. */
   readonly variableFiles: Readonly<Record<string, Encoded>>;
-  /** The content of `lookup('password')` files, by the path that the lookup gives. */
+  /** The content of `lookup('password')` files, by `portablePath`. */
   readonly passwords: Readonly<Record<string, string>>;
   /** Inputs that towline.yml declares, as they were at publish. A null was not set. */
   readonly env: Readonly<Record<string, string | null>>;
-  /** Base64, by the path that the lookup gives. */
+  /** Where in the tree each declared file is, by `portablePath`. */
   readonly files: Readonly<Record<string, string>>;
 }
 
-export interface Peers {
-  /** The keys of `hostvars[other]` that the content names. One that a peer lacks is Undefined; any other is Withheld. */
-  readonly named: readonly string[] | 'all';
-  /** Each `values` is a dict of evaluated data. */
-  readonly hosts: readonly { readonly name: string; readonly values: Encoded }[];
+/** What a host knows of another one. */
+export interface Peer {
+  readonly name: string;
+  /** A dict of evaluated data. A member of `ansible_facts` is under `ansible_facts.NAME`. */
+  readonly values: Encoded;
+  /** The keys, or globs of keys, that were looked for. One that the peer lacks is Undefined; any other is Withheld. */
+  readonly named: readonly string[];
+  /** It has not reported its facts, so a fact that it lacks is waited for. */
+  readonly silent: boolean;
 }
+
+export type Peers = readonly Peer[];
 
 /** The hash of each part. */
 export type ContentIndex = { readonly [Part in Exclude<keyof Content, 'layers'>]: string } & {
@@ -113,8 +129,8 @@ export function vaultDigest(ciphertext: string): string {
   return hashOf(ciphertext.replace(/\s+/g, ''));
 }
 
-export function partHashes({ run, tree, inventory, layers, secrets, peers }: ContentIndex): string[] {
-  return [run, tree, inventory, ...layers, secrets, peers];
+export function partHashes({ run, tree, catalogue, inventory, layers, secrets, peers }: ContentIndex): string[] {
+  return [run, tree, catalogue, inventory, ...layers, secrets, peers];
 }
 
 /** `read` gives a blob whose hash has been checked, so its shape is the signer's. */
@@ -123,6 +139,7 @@ export function unpackContent(index: ContentIndex, read: (hash: string) => Buffe
   return {
     run: part(index.run),
     tree: part(index.tree),
+    catalogue: part(index.catalogue),
     inventory: part(index.inventory),
     layers: index.layers.map((hash) => part(hash)),
     secrets: part(index.secrets),

@@ -4,7 +4,15 @@ import { Count, Hash, HostName, Id, Pause, SignedDocument, Time } from './fields
 import { MAX_WAIT_SECONDS, PROTOCOL } from './protocol.ts';
 import { openDocument, type Signed } from './signed.ts';
 
-const Index = z.object({ run: Hash, tree: Hash, inventory: Hash, layers: z.array(Hash), secrets: Hash, peers: Hash });
+const Index = z.object({
+  run: Hash,
+  tree: Hash,
+  catalogue: Hash,
+  inventory: Hash,
+  layers: z.array(Hash),
+  secrets: Hash,
+  peers: Hash,
+});
 
 export const Mode = z.enum(['enforce', 'audit', 'on-change']);
 export type Mode = z.infer<typeof Mode>;

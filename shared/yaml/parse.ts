@@ -94,6 +94,8 @@ class TreeBuilder {
     const line = this.text.slice(this.lineStarts[number - 1], this.lineStarts[number]);
     const hints: [applies: boolean, hint: string][] = [
       [/(^\s*|[:-]\s+)\{[{%]/.test(line), QUOTE_IT],
+      [/[\u00a0\u3000]/.test(line), 'This line has a no-break or wide space, which YAML takes for text.'],
+      [line.startsWith('```'), 'Remove the Markdown fence.'],
       [/^ *\t/.test(line), 'Indent with spaces, not tabs.'],
       [code === 'BLOCK_AS_IMPLICIT_KEY', "Check the next line's indentation. If a value holds ': ', quote it."],
       [/[:-]\s+(["']).*\1\s*[^\s#]/.test(line), 'A value that starts with a quote must end with it. Quote all of it.'],

@@ -75,7 +75,7 @@ test('any INI text loads or is refused with its line', () => {
   );
   const reads = (parts) => {
     try {
-      readIniInventory(new Graph(), parts.join(''), 'hosts');
+      readIniInventory(new Graph(), parts.join(''), 'hosts', () => {});
       return true;
     } catch (error) {
       return error instanceof ParseError && error.at.line > 0;

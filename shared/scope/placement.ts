@@ -1,0 +1,66 @@
+import { relative } from 'node:path';
+import { LOCAL_NAMES } from '../inventory/inventory.ts';
+import { builtinName, type Play, type Task } from '../playbook/model.ts';
+import type { Position } from '../source/position.ts';
+import { sourceOf } from '../values/value.ts';
+
+/** They change nothing, and mean the same on any machine. */
+const PORTABLE = new Set([
+  ...['assert', 'debug', 'fail', 'set_fact', 'include_vars', 'wait_for', 'wait_for_connection', 'pause', 'meta'],
+  ...['group_by', 'set_stats', 'validate_argument_spec', 'include_tasks', 'include_role'],
+]);
+/** On a controller these fetch and unpack what a later task copies, or look at the project's files. */
+const STAGING = new Set(['get_url', 'unarchive', 'tempfile']);
+const READING = new Set(['stat', 'find', 'slurp']);
+
+/** The arguments in which a controller's task names a path. */
+export const PATH_ARGUMENTS: readonly string[] = ['dest', 'path', 'paths', 'src', 'name'];
+
+/** A play whose only hosts are the controller itself. */
+export function isLocalhostPlay(matched: readonly string[]): boolean {
+  return matched.length > 0 && matched.every((host) => LOCAL_NAMES.includes(host));
+}
+
+export function isLocalConnection(connection: string | undefined): boolean {
+  return builtinName(connection ?? '') === 'local';
+}
+
+/** `connection: local` on a task or block sends it to the controller, as `delegate_to: localhost` does. */
+export function hasOwnLocalConnection(task: Task): boolean {
+  for (let level: Task['parent'] = task; level && level.kind !== 'play'; level = level.parent) {
+    if (level.keywords.has('connection')) return isLocalConnection(sourceOf(level.keywords.get('connection')));
+  }
+  return false;
+}
+
+/** Whether every host may run a task that was written for one machine. `argument` gives an argument as text. */
+export function isPortable(
+  module: string,
+  argument: (name: string) => string | undefined,
+  onController: boolean,
+): boolean {
+  const name = builtinName(module);
+  if (name === 'uri') return ['GET', 'HEAD'].includes(argument('method')?.toUpperCase() ?? 'GET');
+  if (PORTABLE.has(name)) return true;
+  return (
+    onController && (STAGING.has(name) || READING.has(name) || (name === 'file' && argument('state') === 'directory'))
+  );
+}
+
+export function onlyReads(module: string): boolean {
+  return READING.has(builtinName(module));
+}
+
+export function placeName(at: Position | undefined, root: string): string {
+  return at ? `${relative(root, at.file)}:${at.line}` : '';
+}
+
+/** Whether a list of towline.yml has this task, by its name as written or by `FILE:LINE`. */
+export function isListed(list: readonly string[], task: Task, root: string): boolean {
+  return list.includes(sourceOf(task.keywords.get('name')) ?? '') || list.includes(placeName(task.at, root));
+}
+
+/** The host that runs a play's `run_once` tasks. Every host must agree on it, so a shuffled order does not count. */
+export function firstHost(play: Play, hosts: readonly string[]): string | undefined {
+  return (play.keywords.get('order') === 'shuffle' ? hosts.toSorted() : hosts)[0];
+}
