@@ -107,7 +107,8 @@ export function isHashable(value: Value): boolean {
 function fingerprint(value: Value, depth: number): string {
   if (typeof value === 'string') return value;
   if (isNumber(value)) return String(Number(value));
-  if (defined(value) === null || value instanceof PyObject || isSetLike(value) || depth > 3) return '';
+  defined(value);
+  if (value === null || value instanceof PyObject || isSetLike(value) || depth > 3) return '';
   if (value instanceof Map)
     return Array.from(value.values(), (member) => fingerprint(member, depth + 1))
       .sort()
