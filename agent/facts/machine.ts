@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import type { PlainRecord } from '#shared/values/plain.ts';
+import type { Plain, PlainRecord } from '#shared/values/plain.ts';
 
 const SYSTEM_FOLDERS = ['/sbin', '/usr/sbin', '/usr/local/sbin'];
 
-function orNothing<T>(read: () => T): T | undefined {
+export function orNothing<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
@@ -14,6 +14,8 @@ function orNothing<T>(read: () => T): T | undefined {
 
 /** Where facts are read. /proc and /sys refuse reads in many ways, and each only means that there is no such fact. */
 export class Machine {
+  private readonly outputs = new Map<string, string | undefined>();
+
   constructor(
     readonly environment: Readonly<Record<string, string>>,
     readonly timeoutSeconds: number = 10,
@@ -48,9 +50,15 @@ export class Machine {
     return folders.map((folder) => `${folder}/${program}`).find((path) => this.exists(path));
   }
 
-  /** A program's output. Nothing if it is not installed or fails. */
+  /** A program's output, which is asked for only once. Nothing if it is not installed or fails. */
   output(program: string, ...args: string[]): string | undefined {
-    const path = this.which(program);
+    const key = [program, ...args].join('\0');
+    if (!this.outputs.has(key)) this.outputs.set(key, this.run(program, args));
+    return this.outputs.get(key);
+  }
+
+  private run(program: string, args: readonly string[]): string | undefined {
+    const path = program.startsWith('/') ? program : this.which(program);
     if (path === undefined) return undefined;
     const { status, stdout } = spawnSync(path, args, {
       encoding: 'utf8',
@@ -75,6 +83,6 @@ export interface FactGroup {
 }
 
 /** A group of one fact. */
-export function fact(name: string, read: (machine: Machine) => PlainRecord[string], subset: string = name): FactGroup {
-  return { subset, names: [name], read: (machine) => ({ [name]: read(machine) }) };
+export function fact(name: string, read: (machine: Machine, gatheredAt: number) => Plain, subset = name): FactGroup {
+  return { subset, names: [name], read: (machine, gatheredAt) => ({ [name]: read(machine, gatheredAt) }) };
 }

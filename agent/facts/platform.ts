@@ -35,7 +35,7 @@ function ownNames(machine: Machine, name: string): string[] {
   return address ? (machine.output('getent', 'hosts', address)?.split('\n')[0]?.split(/\s+/).slice(1) ?? []) : [];
 }
 
-function domain(machine: Machine): PlainRecord {
+export function qualifiedName(machine: Machine): { fqdn: string; domain: string } {
   const names = ownNames(machine, os.hostname());
   const fqdn = names.find((name) => name.includes('.')) ?? names[0] ?? os.hostname();
   return { fqdn, domain: fqdn.split('.').slice(1).join('.') };
@@ -86,7 +86,7 @@ export const PLATFORM: readonly FactGroup[] = [
       ),
     read: kernel,
   },
-  { subset: 'platform', names: ['fqdn', 'domain'], read: domain },
+  { subset: 'platform', names: ['fqdn', 'domain'], read: qualifiedName },
   {
     subset: 'user',
     names:

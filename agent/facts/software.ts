@@ -1,0 +1,79 @@
+import { statSync } from 'node:fs';
+import { split } from '#shared/python/shlex.ts';
+import type { Plain, PlainRecord } from '#shared/values/plain.ts';
+import { type FactGroup, fact, type Machine, orNothing } from './machine.ts';
+import { serviceManager } from './platform.ts';
+
+function commandLine(machine: Machine): PlainRecord {
+  const all = new Map<string, (string | true)[]>();
+  for (const word of orNothing(() => split(machine.text('/proc/cmdline') ?? '')) ?? []) {
+    const [name = '', value = true] = word.split(/=(.*)/s);
+    all.set(name, value === true ? [true] : [...(all.get(name) ?? []), value]);
+  }
+  return {
+    cmdline: new Map([...all].map(([name, values]) => [name, values.at(-1) ?? true])),
+    proc_cmdline: new Map([...all].map(([name, values]) => [name, values.length > 1 ? values : (values[0] ?? true)])),
+  };
+}
+
+function resolver(machine: Machine): PlainRecord {
+  const facts: Record<string, Plain> = {};
+  const nameservers: string[] = [];
+  for (const line of machine.lines('/etc/resolv.conf')) {
+    const [keyword, ...words] = line.trim().split(/\s+/);
+    if (keyword === 'nameserver') {
+      nameservers.push(...words);
+      facts.nameservers = nameservers;
+    } else if (keyword === 'domain') facts.domain = words[0];
+    else if (keyword === 'search' || keyword === 'sortlist') facts[keyword] = words;
+    else if (keyword === 'options')
+      facts.options = Object.fromEntries(
+        words.map((word) => word.split(':')).map(([name, value]) => [name, value ?? true]),
+      );
+  }
+  return facts;
+}
+
+/** The host's own Python. Roles choose package names by its major version, so that is given even if there is none. */
+function python(machine: Machine): PlainRecord {
+  const program =
+    ['/usr/bin/python3', '/usr/libexec/platform-python'].find((path) => machine.exists(path)) ?? 'python3';
+  const answer = machine.output(
+    program,
+    '-ISc',
+    'import sys; print(*sys.version_info, sys.implementation.name, sys.executable)',
+  );
+  if (answer === undefined) return { python: { version: { major: 3 }, version_info: [3] }, python_version: '3' };
+  const [major, minor, micro, releaselevel, serial, type, executable] = answer.trim().split(' ');
+  const version = {
+    major: Number(major),
+    minor: Number(minor),
+    micro: Number(micro),
+    releaselevel,
+    serial: Number(serial),
+  };
+  return {
+    python: { version, version_info: Object.values(version), executable, has_sslcontext: true, type },
+    python_version: `${major}.${minor}.${micro}`,
+  };
+}
+
+function systemd(machine: Machine): Plain {
+  const [title, features] =
+    (serviceManager(machine) === 'systemd' && machine.output('systemctl', '--version')?.split('\n')) || [];
+  return title === undefined ? undefined : { features, version: Number.parseInt(title.split(' ')[1] ?? '', 10) };
+}
+
+function isChroot(machine: Machine): boolean {
+  const own = statSync('/');
+  const first = orNothing(() => statSync('/proc/1/root/.')) ?? own;
+  return Boolean(machine.environment.debian_chroot) || own.ino !== first.ino || own.dev !== first.dev;
+}
+
+export const SOFTWARE: readonly FactGroup[] = [
+  { subset: 'cmdline', names: ['cmdline', 'proc_cmdline'], read: commandLine },
+  { subset: 'python', names: ['python', 'python_version'], read: python },
+  fact('dns', resolver),
+  fact('systemd', systemd),
+  fact('is_chroot', isChroot, 'chroot'),
+];
