@@ -1,6 +1,25 @@
 import type { ModuleList } from '../catalogue.ts';
 
 export const SYSTEM: ModuleList = {
+  'ansible.builtin.cron': () => import('./cron.ts'),
+  'ansible.builtin.getent': () => import('./getent.ts'),
   'ansible.builtin.group': () => import('./group.ts'),
+  'ansible.builtin.hostname': () => import('./hostname.ts'),
+  'ansible.builtin.iptables': () => import('./iptables.ts'),
+  'ansible.builtin.known_hosts': () => import('./known-hosts.ts'),
+  'ansible.builtin.reboot': () => import('./reboot.ts'),
   'ansible.builtin.user': () => import('./user.ts'),
+  'ansible.posix.authorized_key': () => import('./authorized-key.ts'),
+  'ansible.posix.mount': () => import('./mount.ts'),
+  'ansible.posix.sysctl': () => import('./sysctl.ts'),
+  'community.crypto.openssh_keypair': () => import('./openssh-keypair.ts'),
+  'community.general.alternatives': () => import('./alternatives.ts'),
+  'community.general.apache2_module': () => import('./apache2-module.ts'),
+  'community.general.locale_gen': () => import('./locale-gen.ts'),
+  'community.general.modprobe': () => import('./modprobe.ts'),
+  'community.general.pam_limits': () => import('./pam-limits.ts'),
+  'community.general.pamd': () => import('./pamd.ts'),
+  'community.general.sudoers': () => import('./sudoers.ts'),
+  'community.general.timezone': () => import('./timezone.ts'),
+  'community.general.ufw': () => import('./ufw.ts'),
 };
