@@ -29,7 +29,7 @@ function listed(value: Value | undefined): Value[] {
 /** What a foreign module printed, as the executor expects it of any module. */
 export function completionOf(result: Dict, { diff, task }: Invocation): Completion {
   for (const warning of listed(result.get('warnings'))) task.warn(str(warning));
-  const diffs = diff ? listed(result.get('diff')).filter(isDict).map(diffOf) : [];
+  const diffs = diff ? listed(result.get('diff')).flatMap((one) => (isDict(one) ? diffOf(one) : [])) : [];
   for (const key of result.keys()) if (key === 'invocation' || String(key).startsWith('_ansible_')) result.delete(key);
   const failed = result.has('failed')
     ? truthy(result.get('failed') ?? null)
