@@ -1,8 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-
+import { PyDateTime } from '#shared/python/datetime.ts';
 import { reprFloat } from '#shared/python/repr.ts';
+import { localOffset, readClock } from '#shared/python/time.ts';
 import { bool, float, int, str } from '../module/params.ts';
 import { defineAction } from './action.ts';
+
+function timestamp(): string {
+  const seconds = Date.now() / 1000;
+  return new PyDateTime(readClock(seconds, localOffset(seconds))).str();
+}
 
 export const pause = defineAction({
   name: 'ansible.builtin.pause',
@@ -16,7 +22,7 @@ export const pause = defineAction({
   rules: { exclusive: [['seconds', 'minutes']] },
   once: true,
   async perform({ seconds, minutes, prompt, echo }, { run, signal, evaluation, task }) {
-    const [start, began] = [new Date().toISOString(), performance.now()];
+    const [start, began] = [timestamp(), performance.now()];
     const wait = minutes === undefined ? seconds : Math.trunc(minutes) * 60;
     let answer: string | undefined = '';
     if (wait !== undefined) await sleep(Math.max(1, Math.trunc(wait)) * 1000, undefined, { signal });
@@ -27,7 +33,7 @@ export const pause = defineAction({
     const elapsed = (performance.now() - began) / 1000;
     const [amount, unit] = seconds === undefined ? [elapsed / 60, 'minutes'] : [elapsed, 'seconds'];
     const stdout = `Paused for ${reprFloat(Math.round(amount * 100) / 100)} ${unit}`;
-    const times = { start, stop: new Date().toISOString(), delta: Math.trunc(elapsed) };
+    const times = { start, stop: timestamp(), delta: Math.trunc(elapsed) };
     return { result: { rc: 0, stdout, stderr: '', ...times, echo, user_input: answer ?? '' } };
   },
 });
