@@ -1,25 +1,9 @@
-import { chmodSync, chownSync, lchownSync, lstatSync, lutimesSync, type Stats, utimesSync } from 'node:fs';
+import { chmodSync, chownSync, lchownSync, lstatSync, lutimesSync, utimesSync } from 'node:fs';
 import type { Host } from '../host/host.ts';
 import { Pin } from '../host/links.ts';
 import { contextToSet, flagsToSet, resolveOwnership, wantedMode } from '../module/attributes.ts';
 import type { Attributes, SetAttributes } from '../module/change.ts';
-import { octal } from '../module/mode.ts';
 import { ask, program } from '../module/run.ts';
-import type { StateChange } from './diff.ts';
-
-/** What setting these attributes does to a path, in the terms of Ansible's diff. */
-export async function attributeChange(host: Host, stats: Stats, attributes: Attributes): Promise<StateChange> {
-  const { uid = stats.uid, gid = stats.gid } = await resolveOwnership(host, attributes);
-  const change: StateChange = { before: {}, after: {} };
-  const mode = wantedMode(host, stats, attributes.mode);
-  const pairs = { owner: [stats.uid, uid], group: [stats.gid, gid], mode: [octal(stats.mode), octal(mode)] };
-  for (const [name, [before, after]] of Object.entries(pairs)) {
-    if (before === after) continue;
-    change.before[name] = before;
-    change.after[name] = after;
-  }
-  return change;
-}
 
 /** The SELinux context and `chattr` flags, which only the system's tools can set. */
 export async function setLabels(host: Host, path: string, attributes: Attributes, link = false): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { deserialize, serialize } from 'node:v8';
-import { messageOf, TowlineError } from '#shared/source/error.ts';
+import { messageOf, TowlineError, Unsupported } from '#shared/source/error.ts';
 import { isDict, PyObject, type Value } from '#shared/values/value.ts';
 
 /** What one end answers. Arguments and results must survive a structured clone. */
@@ -9,7 +9,7 @@ export type Calls = Record<string, (...args: never[]) => unknown>;
 type Message =
   | { readonly id: number; readonly call: string; readonly args: never[] }
   | { readonly id: number; readonly value: unknown }
-  | { readonly id: number; readonly error: string };
+  | { readonly id: number; readonly error: string; readonly unsupported: boolean; readonly hint: string | undefined };
 
 /** A value that can cross to another process: evaluated throughout, and with dates and the like as text. */
 export function portable(value: Value): Value {
@@ -80,13 +80,14 @@ export class Channel<Theirs extends Calls> {
         );
         if (id) this.send({ id, value });
       } catch (error) {
-        this.send({ id, error: messageOf(error) });
+        const hint = error instanceof TowlineError ? error.hint : undefined;
+ this.send({ id, error: messageOf(error), unsupported: error instanceof Unsupported, hint });
       }
       return;
     }
     const caller = this.waiting.get(id);
     this.waiting.delete(id);
-    if ('error' in message) caller?.reject(new TowlineError(message.error));
+    if ('error' in message) caller?.reject(new (message.unsupported ? Unsupported : TowlineError)(message.error, { hint: message.hint }));
     else caller?.resolve(message.value);
   }
 }

@@ -59,7 +59,7 @@ async function convergeNative(invocation: Invocation, host: LocalHost): Promise<
   driver.syncFolders();
   if (!result.has('changed')) result.set('changed', driver.changed && !result.has('failed'));
   const path = result.get('path') ?? result.get('dest');
-  if (typeof path === 'string') {
+  if (typeof path === 'string' && !path.includes('\0')) {
     for (const [key, value] of dict(await pathInfo(host, path))) result.set(key, value);
   }
   return mask({ result, diffs: driver.diffs }, secretsIn(module.params, args));
@@ -73,7 +73,7 @@ async function convergeForeign(invocation: Invocation, host: LocalHost): Promise
   }
 }
 
-/** Runs one module in this process, as this process's user. Never throws. */
+/** Runs one module in this process, as this process's user. Only `Unsupported` is thrown. */
 export async function converge(invocation: Invocation, { environment, readings }: Site): Promise<Completion> {
   const env =
     Object.keys(invocation.environment).length > 0 ? { ...environment, ...invocation.environment } : environment;

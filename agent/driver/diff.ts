@@ -1,19 +1,12 @@
 import type { Stats } from 'node:fs';
 import type { Diff } from '#shared/events/events.ts';
 import type { Host } from '../host/host.ts';
+import type { State, StateChange } from '../module/attributes.ts';
 import type { Content, Write } from '../module/change.ts';
 import { piecesOf, sizeOf } from '../module/content.ts';
 
 /** Ansible's `max_diff_size`. */
 const MOST_BYTES = 104_448;
-
-export type State = Record<string, unknown>;
-
-/** A path's state or attributes, before and after. */
-export interface StateChange {
-  readonly before: State;
-  readonly after: State;
-}
 
 export function stateDiff({ before, after }: StateChange, header?: string): Diff {
   const print = (state: State): string => {
@@ -46,7 +39,8 @@ export async function contentDiff(host: Host, write: Write, old: Stats | undefin
   const { path, content } = write;
   const edited = write.diff === 'content' || write.diff === 'edit';
   const tooLong = { prepared: `diff skipped: ${path} is longer than ${MOST_BYTES} bytes\n` };
-  if (!edited && Math.max(old?.size ?? 0, sizeOf(host, content)) > MOST_BYTES) return tooLong;
+  if (!edited && Math.max(old?.size ?? 0, sizeOf(host, content) ?? Number.POSITIVE_INFINITY) > MOST_BYTES)
+    return tooLong;
   let before = (old && host.read(path)) ?? Buffer.alloc(0);
   let after = await whole(host, content);
   if (before.length > MOST_BYTES * 10) [before, after] = narrow(before, after);

@@ -3,14 +3,14 @@ import { dirname, resolve } from 'node:path';
 import type { Diff } from '#shared/events/events.ts';
 import { inFolderOf } from '../host/links.ts';
 import type { LocalHost } from '../host/local-host.ts';
-import { resolveOwnership } from '../module/attributes.ts';
+import { attributeChange, newFile, resolveOwnership, type StateChange } from '../module/attributes.ts';
 import type { Applied, Change, Link, Mkdir, Remove, SetAttributes, Write } from '../module/change.ts';
 import type { Invocation } from '../module/invocation.ts';
 import { fail } from '../module/module.ts';
 import { stateOf } from '../module/path-info.ts';
-import { attributeChange, setAttributes } from './attributes.ts';
+import { setAttributes } from './attributes.ts';
 import { backUp } from './backup.ts';
-import { contentDiff, folderContent, type StateChange, stateDiff } from './diff.ts';
+import { contentDiff, folderContent, stateDiff } from './diff.ts';
 import { placeLink, removeEntry } from './entries.ts';
 import { finalMode, writeFile } from './write.ts';
 
@@ -134,14 +134,7 @@ export class Driver {
       finalMode(host, write, old) & (old?.mode ?? ~0) & 0o004 && isOpenToAll(host, dirname(resolve(write.path)));
     const diffs: Diff[] = [{ ...(await contentDiff(host, write, old)), ...(!readable && { restricted: true }) }];
     if (write.diff !== 'edit' || (!old && this.invocation.check)) return diffs;
-    const fresh = {
-      uid: host.uid,
-      gid: process.getgid?.(),
-      mode: 0o666 & ~host.umask,
-      isSymbolicLink: () => false,
-      isDirectory: () => false,
-    };
-    const change = await attributeChange(host, old ?? (fresh as Stats), write.attributes ?? {});
+    const change = await attributeChange(host, old ?? newFile(host), write.attributes ?? {});
     return Object.keys(change.after).length > 0
       ? [...diffs, stateDiff(change, `${write.path} (file attributes)`)]
       : diffs;
@@ -151,10 +144,17 @@ export class Driver {
     const { host } = this;
     const { path } = change;
     const old = host.lstat(path);
+    if (change.kind === 'write' && change.diff === 'state') {
+      this.noteState(path, { before: { state: 'absent' }, after: { state: 'touch' } });
+      if (!this.invocation.check)
+        this.noteState(path, await attributeChange(host, newFile(host), change.attributes ?? {}));
+      return [];
+    }
     if (change.kind === 'write') return this.describeWrite(change, old?.isFile() ? old : undefined);
     if (change.kind === 'attributes') {
       if (!old || change.diff === 'content') return [];
       const state = await attributeChange(host, old, change.attributes);
+      if (Object.keys(state.after).length === 0) return [];
       if (change.diff === 'edit') return [stateDiff(state, `${path} (file attributes)`)];
       this.noteState(path, state);
       return [];

@@ -1,5 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { deserialize } from 'node:v8';
+import { messageOf } from '#shared/source/error.ts';
+import { dict } from '#shared/values/plain.ts';
 import { Readings } from '../host/readings.ts';
 import type { ChangeObserver } from '../module/invocation.ts';
 import { fail, type TaskContext } from '../module/module.ts';
@@ -22,7 +24,11 @@ const observer: ChangeObserver = { before: async () => {}, after: async () => {}
 async function main(): Promise<void> {
   const { order, file }: Job = deserialize(await buffer(process.stdin));
   const site = { environment: { ...process.env } as Record<string, string>, readings: new Readings() };
-  storeResult(file, (await convergeWithin({ ...order, task, observer }, site)).result);
+  const result = await convergeWithin({ ...order, task, observer }, site).then(
+    (completion) => completion.result,
+    (error: unknown) => dict({ failed: true, msg: messageOf(error) }),
+  );
+  storeResult(file, result);
 }
 
 void main();

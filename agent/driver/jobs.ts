@@ -9,7 +9,6 @@ import { dict } from '#shared/values/plain.ts';
 import type { Dict } from '#shared/values/value.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
 import { jobFolder } from '../module/job-folder.ts';
-import { fail } from '../module/module.ts';
 import { type Order, orderOf } from './become-calls.ts';
 import { portable } from './channel.ts';
 import { converge, type Site } from './converge.ts';
@@ -49,7 +48,6 @@ async function launch(invocation: Invocation, { environment }: Site, file: strin
 
 /** A task with `async`. One that is polled ends as soon as its module does; with `poll: 0` it is left running. */
 export async function runJob(invocation: Invocation, site: Site): Promise<Completion> {
-  if (invocation.check) fail('check mode and async cannot be used on same task.');
   const folder = await jobFolder(invocation.task, { ...site.environment, ...invocation.environment });
   const id = `j${Math.floor(Math.random() * 1e12)}.${process.pid}`;
   const file = join(folder, id);
@@ -58,11 +56,11 @@ export async function runJob(invocation: Invocation, site: Site): Promise<Comple
     const completion = await convergeWithin(invocation, site);
     return { ...completion, result: new Map([...completion.result, ...marks(true)]) };
   }
-  await invocation.observer.before({ kind: 'run' });
+  if (!invocation.check) await invocation.observer.before({ kind: 'run' });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   storeResult(file, marks(false));
   await launch(invocation, site, file);
   site.readings.outdate();
-  await invocation.observer.after({ kind: 'run' });
+  if (!invocation.check) await invocation.observer.after({ kind: 'run' });
   return { result: marks(false).set('changed', true), diffs: [] };
 }

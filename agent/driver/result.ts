@@ -1,5 +1,5 @@
 import type { Diff } from '#shared/events/events.ts';
-import { TowlineError } from '#shared/source/error.ts';
+import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { dict } from '#shared/values/plain.ts';
 import { type Dict, isDict, type Value } from '#shared/values/value.ts';
 import type { Completion } from '../module/invocation.ts';
@@ -10,7 +10,9 @@ export function toDict(result: Result | Dict): Dict {
   return result instanceof Map ? result : dict(result);
 }
 
+/** What Towline cannot do is no result of a module, and is thrown on. */
 export function failureResult(error: unknown): Dict {
+  if (error instanceof Unsupported) throw error;
   const result = toDict(error instanceof Failure ? error.result : {});
   result.set('failed', true);
   if (error instanceof TowlineError) return result.set('msg', [error.message, error.hint].filter(Boolean).join(' '));

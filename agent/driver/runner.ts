@@ -8,8 +8,8 @@ import type { Site } from './converge.ts';
 import { runHere } from './here.ts';
 import { failureResult } from './result.ts';
 
-/** The invocation, with each error of its task or observer noted on its way into the module. */
-function noting(invocation: Invocation, errors: unknown[]): Invocation {
+/** The invocation, with each error of its task or observer noted, and open questions settled before any change. */
+function noting(invocation: Invocation, errors: unknown[], { readings }: Site): Invocation {
   const { task, observer } = invocation;
   const note = async <T>(call: () => Promise<T>): Promise<T> => {
     try {
@@ -30,7 +30,10 @@ function noting(invocation: Invocation, errors: unknown[]): Invocation {
       warn: (message) => task.warn(message),
     },
     observer: {
-      before: (change) => note(() => observer.before(change)),
+      before: (change) => {
+        readings.postponed.settle();
+        return note(() => observer.before(change));
+      },
       after: (change) => note(() => observer.after(change)),
       manages: (path) => observer.manages(path),
     },
@@ -46,15 +49,16 @@ export class ModuleRunner {
     this.site = { environment: baseEnvironment, readings: new Readings() };
   }
 
-  /** A module's failure is a result. Only what the invocation's own task or observer threw is thrown, as it was. */
+  /** A module's failure is a result. Only `Unsupported` is thrown, and what the invocation's task or observer threw. */
   async run(invocation: Invocation): Promise<Completion> {
     const errors: unknown[] = [];
-    const noted = noting(invocation, errors);
+    const noted = noting(invocation, errors, this.site);
     let completion: Completion;
     try {
       const other = invocation.become && (await this.processFor(invocation.become));
       completion = await (other ? other.run(noted, this.site.readings) : runHere(noted, this.site));
     } catch (error) {
+      if (errors.length > 0) throw errors.at(-1);
       completion = { result: failureResult(error).set('changed', false), diffs: [] };
     }
     if (errors.length > 0 && completion.result.get('failed')) throw errors.at(-1);

@@ -3,6 +3,8 @@ import type { Request, Response } from './request.ts';
 
 export type { Request, Response };
 
+export type { Stats };
+
 export interface Command {
   /** The program and its arguments. There is no shell, and no secret belongs here: use `stdin` or `env`. */
   readonly argv: readonly string[];
@@ -26,6 +28,8 @@ export interface Host {
   readonly env: Readonly<Record<string, string>>;
   readonly uid: number;
   readonly umask: number;
+  /** Aborted at the task's `timeout`. Commands and requests heed it by themselves. */
+  readonly signal?: AbortSignal | undefined;
   /** Follows links. */
   exists(path: string): boolean;
   stat(path: string): Stats | undefined;
@@ -52,10 +56,17 @@ export interface Host {
   which(program: string): string | undefined;
   /** Runs a command that changes nothing, in check mode too. */
   query(command: Command): Promise<CommandResult>;
+  /**
+   * As `query`, for a command that takes paths as its last arguments, but run only when its lines are first read or
+   * just before the host changes. Other tasks' paths may have lines there too. A command that fails gives none.
+   */
+  queryLater(argv: readonly string[], path: string): () => readonly string[];
   /** Sends a request that changes nothing, in check mode too. */
   fetch(request: Request): Promise<Response>;
   /** A private folder that is deleted when the task ends. */
   scratch(): string;
+  /** A new, empty folder in the scratch folder. */
+  stageFolder(): string;
   /** Puts bytes in a new file of the scratch folder, and gives its path. */
   stage(content: string | Buffer, name?: string): string;
   /** Says that the task keeps this path in a given state, so an agent watches it. The `ensure` functions do. */

@@ -18,7 +18,7 @@ import {
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { fail } from '../module/module.ts';
-import { createHash } from './hash.ts';
+import { crypto } from '#shared/python/hashlib.ts';
 import type { Command, CommandResult, Host, Request, Response } from './host.ts';
 import { followLinks, isMissing, lstat, openChecked } from './links.ts';
 import type { Surroundings } from './processes.ts';
@@ -131,7 +131,7 @@ export class LocalHost implements Host {
   }
 
   digest(path: string, algorithm: string): string {
-    const hash = createHash(algorithm);
+    const hash = crypto().createHash(algorithm);
     for (const piece of this.chunks(path)) hash.update(piece);
     return hash.digest('hex');
   }
@@ -147,19 +147,30 @@ export class LocalHost implements Host {
     return execute(command, { env: this.env, signal: this.signal, ...how });
   }
 
+  queryLater(argv: readonly string[], path: string): () => readonly string[] {
+    return this.readings.postponed.add(argv, path, this.env);
+  }
+
   async fetch(request: Request): Promise<Response> {
     return (await import('./http.ts')).send(request, this);
   }
 
+  /** /tmp is often in memory, and a download or an unpacked archive may be large. */
   scratch(): string {
-    this.folder ??= mkdtempSync(join(tmpdir(), 'towline-'));
+    this.folder ??= mkdtempSync(
+      join(process.env.TMPDIR || !this.can('/var/tmp', constants.W_OK) ? tmpdir() : '/var/tmp', 'towline-'),
+    );
     return this.folder;
   }
 
-  stage(content: string | Buffer, name = 'staged'): string {
+  stageFolder(): string {
     const folder = join(this.scratch(), `staged-${++this.staged}`);
     mkdirSync(folder);
-    const path = join(folder, basename(name));
+    return folder;
+  }
+
+  stage(content: string | Buffer, name = 'staged'): string {
+    const path = join(this.stageFolder(), basename(name));
     writeFileSync(path, content, { mode: 0o700 });
     return path;
   }
@@ -170,6 +181,13 @@ export class LocalHost implements Host {
 
   /** Ends the task. */
   close(): void {
-    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    if (!this.folder) return;
+    try {
+      rmSync(this.folder, { recursive: true, force: true });
+    } catch {
+      // An unpacked archive may hold folders that even their owner cannot write.
+      process.getBuiltinModule('node:child_process').spawnSync('chmod', ['-R', 'u+rwX', this.folder]);
+      rmSync(this.folder, { recursive: true, force: true });
+    }
   }
 }

@@ -1,3 +1,5 @@
+import { Postponed } from './postponed.ts';
+
 /** The host also changes by itself, as when a service dies, and a task that waits for that must get to see it. */
 const LIFE_MILLISECONDS = 3000;
 
@@ -10,6 +12,7 @@ interface Reading {
 /** What modules have read about the host, shared between tasks. */
 export class Readings {
   private readonly kept = new Map<string, Reading>();
+  readonly postponed = new Postponed();
   /** Counts changes, so that another process can tell whether its own readings still hold. */
   generation = 0;
 

@@ -2,13 +2,26 @@ import type { Stats } from 'node:fs';
 import type { Host } from '../host/host.ts';
 import { findGroup, findUser } from './accounts.ts';
 import type { Attributes } from './change.ts';
-import { resolveMode } from './mode.ts';
+import { octal, resolveMode } from './mode.ts';
 import { fail } from './module.ts';
 import { ask, program } from './run.ts';
 
 export interface Ownership {
   readonly uid: number | undefined;
   readonly gid: number | undefined;
+}
+
+type Status = Pick<Stats, 'uid' | 'gid' | 'mode' | 'isDirectory' | 'isSymbolicLink'>;
+
+/** What a file is like that the task's user has just made. */
+export function newFile({ uid, umask }: Host): Status {
+  return {
+    uid,
+    gid: process.getgid?.() ?? 0,
+    mode: 0o666 & ~umask,
+    isDirectory: () => false,
+    isSymbolicLink: () => false,
+  };
 }
 
 const isNumber = (text: string): boolean => /^\d+$/.test(text);
@@ -29,7 +42,7 @@ export async function resolveOwnership(host: Host, { owner, group }: Attributes)
 }
 
 /** The permissions that a file should have, given those that it has. */
-export function wantedMode(host: Host, stats: Stats, mode: Attributes['mode']): number {
+export function wantedMode(host: Host, stats: Status, mode: Attributes['mode']): number {
   if (mode === undefined || stats.isSymbolicLink()) return stats.mode & 0o7777;
   return resolveMode(mode, { mode: stats.mode, directory: stats.isDirectory(), umask: host.umask });
 }
@@ -78,4 +91,26 @@ export async function attributesDiffer(
   if (wantedMode(host, stats, attributes.mode) !== (stats.mode & 0o7777)) return true;
   if (await contextToSet(host, path, attributes)) return true;
   return !stats.isSymbolicLink() && (await flagsToSet(host, path, attributes)) !== undefined;
+}
+
+export type State = Record<string, unknown>;
+
+/** A path's state or attributes, before and after. */
+export interface StateChange {
+  readonly before: State;
+  readonly after: State;
+}
+
+/** What setting these attributes does to a path, in the terms of Ansible's diff. */
+export async function attributeChange(host: Host, stats: Status, attributes: Attributes): Promise<StateChange> {
+  const { uid = stats.uid, gid = stats.gid } = await resolveOwnership(host, attributes);
+  const change: StateChange = { before: {}, after: {} };
+  const mode = wantedMode(host, stats, attributes.mode);
+  const pairs = { owner: [stats.uid, uid], group: [stats.gid, gid], mode: [octal(stats.mode), octal(mode)] };
+  for (const [name, [before, after]] of Object.entries(pairs)) {
+    if (before === after) continue;
+    change.before[name] = before;
+    change.after[name] = after;
+  }
+  return change;
 }

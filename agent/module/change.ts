@@ -17,7 +17,7 @@ export interface Attributes {
 
 /** Bytes in memory, a file of this host, or a stream that can be opened again. The last two are never held whole. */
 export type Content =
-  string | Buffer | { readonly file: string } | { readonly size: number; open(): AsyncIterable<Buffer> };
+  string | Buffer | { readonly file: string } | { readonly size?: number; open(): AsyncIterable<Buffer> };
 
 /** Seconds since the epoch. */
 export interface Times {
@@ -28,9 +28,9 @@ export interface Times {
 export interface AnyChange {
   /**
    * Shown under `--diff` in place of the driver's own; `false` shows none. For a file that is edited and not replaced,
-   * `content` shows the lines and `edit` the attributes as well.
+   * `content` shows the lines and `edit` the attributes as well. `state` shows only that a file is made.
    */
-  readonly diff?: Diff | false | 'content' | 'edit' | undefined;
+  readonly diff?: Diff | false | 'content' | 'edit' | 'state' | undefined;
   /** It serves the task but does not make it `changed`, as refreshing a cache. Check mode still leaves it out. */
   readonly incidental?: boolean | undefined;
 }

@@ -1,9 +1,9 @@
 import type { Stats } from 'node:fs';
-import { createHash } from '../host/hash.ts';
+import { crypto } from '#shared/python/hashlib.ts';
 import type { Host } from '../host/host.ts';
 import type { Content } from './change.ts';
 
-export function sizeOf(host: Host, content: Content): number {
+export function sizeOf(host: Host, content: Content): number | undefined {
   if (typeof content === 'string' || Buffer.isBuffer(content)) return Buffer.byteLength(content);
   return 'file' in content ? (host.stat(content.file)?.size ?? 0) : content.size;
 }
@@ -15,14 +15,14 @@ export function piecesOf(host: Host, content: Content): Iterable<Buffer> | Async
 }
 
 export async function digestOf(host: Host, content: Content, algorithm: string): Promise<string> {
-  const hash = createHash(algorithm);
+  const hash = crypto().createHash(algorithm);
   for await (const piece of piecesOf(host, content)) hash.update(piece);
   return hash.digest('hex');
 }
 
 /** Whether the file holds exactly this. Files of /proc and /sys misstate their size, so bytes in memory are compared. */
 export async function holds(host: Host, path: string, stats: Stats, content: Content): Promise<boolean> {
-  if (!stats.isFile() || (stats.size !== sizeOf(host, content) && stats.blocks > 0)) return false;
+  if (!stats.isFile() || (stats.size !== (sizeOf(host, content) ?? stats.size) && stats.blocks > 0)) return false;
   if (typeof content === 'string') return host.read(path)?.equals(Buffer.from(content)) ?? false;
   if (Buffer.isBuffer(content)) return host.read(path)?.equals(content) ?? false;
   return host.digest(path, 'sha256') === (await digestOf(host, content, 'sha256'));

@@ -1,6 +1,7 @@
-import { parseJson, toJson } from '#shared/python/json.ts';
+import { parseJson } from '#shared/python/json.ts';
 import { readLiteral } from '#shared/python/literal.ts';
 import { expandUser, expandVariables } from '#shared/python/paths.ts';
+import { str } from '#shared/python/repr.ts';
 import { split } from '#shared/python/shlex.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
 import { FALSE_WORDS, TRUE_WORDS, toBoolean } from '#shared/values/boolean.ts';
@@ -11,11 +12,6 @@ import type { Param, ParamType } from './params.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-function toText(value: Value): string {
-  if (typeof value === 'boolean') return value ? 'True' : 'False';
-  return typeof value === 'string' ? value : toJson(value);
-}
-
 function toFloat(value: Value): number | undefined {
   if (typeof value !== 'string') return typeof value === 'object' ? undefined : Number(value);
   const digits = value.trim().replace(/(?<=\d)_(?=\d)/g, '');
@@ -25,7 +21,7 @@ function toFloat(value: Value): number | undefined {
 function toList(value: Value): Value[] | undefined {
   if (Array.isArray(value)) return [...value];
   if (typeof value === 'string') return value.split(',');
-  return typeof value === 'object' ? undefined : [toText(value)];
+  return typeof value === 'object' ? undefined : [str(value)];
 }
 
 function toDict(value: Value): Dict | undefined {
@@ -50,8 +46,8 @@ export function expandPath(text: string, environment: Environment): string {
 }
 
 const CONVERSIONS: Readonly<Record<ParamType, (value: Value, environment: Environment) => unknown>> = {
-  str: (value) => (value === null ? '' : toText(value)),
-  path: (value, environment) => expandPath(toText(value), environment),
+  str: (value) => (value === null ? '' : str(value)),
+  path: (value, environment) => expandPath(str(value), environment),
   bool: toBoolean,
   int: (value) => (Number.isInteger(toFloat(value)) ? toFloat(value) : undefined),
   float: toFloat,
@@ -76,7 +72,7 @@ function choose(name: string, choices: readonly string[], text: string): string 
 export function convert(name: string, param: Param, value: Value, environment: Environment): unknown {
   const converted = CONVERSIONS[param.type](value, environment);
   if (converted === undefined) {
-    fail(`argument '${name}' must be of type ${param.type}${param.secret ? '' : `, got: ${toText(value)}`}`);
+    fail(`argument '${name}' must be of type ${param.type}${param.secret ? '' : `, got: ${str(value)}`}`);
   }
   return param.choices ? choose(name, param.choices, converted as string) : converted;
 }

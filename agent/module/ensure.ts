@@ -1,7 +1,8 @@
+import type { Stats } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Host } from '../host/host.ts';
 import { attributesDiffer } from './attributes.ts';
-import type { AnyChange, Attributes, Changes, Content } from './change.ts';
+import type { AnyChange, Attributes, Changes, Content, Times, Write } from './change.ts';
 import { holds } from './content.ts';
 import { fail } from './module.ts';
 
@@ -15,6 +16,9 @@ export interface FileOptions extends Attributes {
   readonly diff?: AnyChange['diff'];
   /** Where the content is from, for the diff's header. */
   readonly origin?: string | undefined;
+  readonly times?: Times | undefined;
+  /** `false` for one of the many paths of a tree, which an agent does not watch one by one. */
+  readonly watched?: boolean;
 }
 
 export interface Written {
@@ -38,19 +42,47 @@ export function attributesOf({
   return { owner, group, mode, attributes, seuser, serole, setype, selevel };
 }
 
+function hasTimes({ atimeMs, mtimeMs }: Stats, { times }: Pick<FileOptions, 'times'>): boolean {
+  const same = (seconds: number | undefined, actual: number): boolean =>
+    seconds === undefined || Math.abs(seconds * 1000 - actual) < 0.01;
+  return same(times?.access, atimeMs) && same(times?.modification, mtimeMs);
+}
+
 /** Tells whether anything had to change. A path that is not there, as in check mode it may not be, counts as changed. */
 export async function* ensureAttributes(
   host: Host,
   path: string,
-  options: Attributes & Pick<FileOptions, 'follow' | 'diff'>,
+  options: Attributes & Pick<FileOptions, 'follow' | 'diff' | 'times' | 'watched'>,
 ): Changes<boolean> {
-  host.manages(path);
+  if (options.watched !== false) host.manages(path);
   let stats = host.lstat(path);
   const target = stats?.isSymbolicLink() && options.follow !== false ? host.realPath(path) : path;
   if (target !== path) stats = host.lstat(target);
-  if (stats && !(await attributesDiffer(host, target, stats, options))) return false;
-  yield { kind: 'attributes', path: target, attributes: attributesOf(options), diff: options.diff };
+  if (stats && hasTimes(stats, options) && !(await attributesDiffer(host, target, stats, options))) return false;
+  yield {
+    kind: 'attributes',
+    path: target,
+    attributes: attributesOf(options),
+    times: options.times,
+    diff: options.diff,
+  };
   return true;
+}
+
+export function writeOf(path: string, content: Content, options: FileOptions): Write {
+  const { validate, backup, unsafe_writes: unsafeWrites, diff, origin: source, times } = options;
+  return {
+    kind: 'write',
+    path,
+    content,
+    attributes: attributesOf(options),
+    validate,
+    backup,
+    unsafeWrites,
+    diff,
+    source,
+    times,
+  };
 }
 
 /** Gives a file this content and these attributes. Its folder must exist. */
@@ -64,25 +96,14 @@ export async function* ensureFile(
   const target = stats?.isSymbolicLink() && options.follow !== false ? host.realPath(path) : path;
   if (target !== path) stats = host.lstat(target);
   if (stats?.isDirectory()) fail(`${path} is a directory`);
-  host.manages(target);
+  if (options.watched !== false) host.manages(target);
   const attributes = attributesOf(options);
   if (stats && (await holds(host, target, stats, content))) {
-    const changed = await attributesDiffer(host, target, stats, attributes);
-    if (changed) yield { kind: 'attributes', path: target, attributes, diff: options.diff };
+    const changed = !hasTimes(stats, options) || (await attributesDiffer(host, target, stats, attributes));
+    if (changed) yield { kind: 'attributes', path: target, attributes, times: options.times, diff: options.diff };
     return { changed, contentChanged: false };
   }
-  const { validate, backup, unsafe_writes: unsafeWrites, diff, origin: source } = options;
-  const { backupFile } = yield {
-    kind: 'write',
-    path: target,
-    content,
-    attributes,
-    validate,
-    backup,
-    unsafeWrites,
-    source,
-    diff,
-  };
+  const { backupFile } = yield writeOf(target, content, options);
   return { changed: true, contentChanged: true, backupFile };
 }
 
@@ -90,15 +111,19 @@ export async function* ensureFile(
 export async function* ensureDirectory(
   host: Host,
   path: string,
-  options: Attributes & Pick<FileOptions, 'diff'> = {},
+  options: Attributes & Pick<FileOptions, 'diff' | 'watched'> = {},
 ): Changes<boolean> {
   const missing: string[] = [];
   let folder = resolve(path);
   for (; !host.lstat(folder); folder = dirname(folder)) missing.unshift(folder);
   if (!host.stat(folder)?.isDirectory()) fail(`${folder} already exists and is not a directory`, { path: folder });
   if (missing.length === 0)
-    return yield* ensureAttributes(host, folder, { ...attributesOf(options), diff: options.diff });
-  host.manages(path);
+    return yield* ensureAttributes(host, folder, {
+      ...attributesOf(options),
+      diff: options.diff,
+      watched: options.watched,
+    });
+  if (options.watched !== false) host.manages(path);
   for (const made of missing) {
     const diff = made === missing.at(-1) ? options.diff : false;
     yield { kind: 'mkdir', path: made, attributes: attributesOf(options), diff };

@@ -3,17 +3,22 @@ import { fnmatch } from '../python/fnmatch.ts';
 import { joinPath } from '../python/paths.ts';
 import type { ProjectFiles } from './files.ts';
 
-/** The files, not folders, that Python's `glob.glob` finds, sorted. Only a dot matches a leading dot. */
-export function globFiles(files: ProjectFiles, pattern: string): string[] {
+/** The paths that Python's `glob.glob` would try, which need not exist. Only a dot matches a leading dot. */
+export function expandGlob(pattern: string, list: (folder: string) => readonly string[]): string[] {
   let found = [pattern.startsWith('/') ? '/' : ''];
   for (const part of pattern.split('/')) {
     found = found.flatMap((folder) => {
       if (!/[*?[]/.test(part)) return joinPath(folder, part);
-      const names = files.kind(resolve(folder)) === 'directory' ? files.list(resolve(folder)) : [];
-      return names
+      return list(resolve(folder))
         .filter((name) => fnmatch(name, part) && (part.startsWith('.') || !name.startsWith('.')))
         .map((name) => joinPath(folder, name));
     });
   }
+  return found;
+}
+
+/** The files, not folders, that match, sorted. */
+export function globFiles(files: ProjectFiles, pattern: string): string[] {
+  const found = expandGlob(pattern, (folder) => (files.kind(folder) === 'directory' ? files.list(folder) : []));
   return found.filter((path) => !path.endsWith('/') && files.kind(resolve(path)) === 'file');
 }

@@ -1,13 +1,14 @@
 import { isUtf8 } from 'node:buffer';
+import type * as Iconv from 'iconv-lite';
 import { TowlineError } from '../source/error.ts';
-
-const UTF16_MARK = Buffer.from([0xff, 0xfe]);
 
 function codec(encoding: string): string {
   return encoding.toLowerCase().replace(/[-_ ]/g, '');
 }
 
-function unsupported(encoding: string): never {
+function library(encoding: string): typeof Iconv {
+  const iconv: typeof Iconv = require('iconv-lite');
+  if (iconv.encodingExists(encoding)) return iconv;
   throw new TowlineError(`the encoding '${encoding}' is not supported`);
 }
 
@@ -18,32 +19,19 @@ const UTF8_OR_BYTE =
 
 /** Python's `str.encode`. */
 export function encodeText(text: string, encoding = 'utf-8'): Buffer {
-  switch (codec(encoding)) {
-    case 'utf8':
-      return Buffer.concat(
-        text.split(ESCAPED_BYTE).map((part, index) => Buffer.from(part, index % 2 ? 'latin1' : 'utf8')),
-      );
-    case 'utf16':
-      return Buffer.concat([UTF16_MARK, Buffer.from(text, 'utf16le')]);
-    case 'utf16le':
-      return Buffer.from(text, 'utf16le');
-    case 'utf16be':
-      return Buffer.from(text, 'utf16le').swap16();
-    case 'ascii':
-    case 'latin1':
-    case 'iso88591':
-      if (!(codec(encoding) === 'ascii' ? /[\x80-\uffff]/ : /[\u0100-\uffff]/).test(text)) {
-        return Buffer.from(text, 'latin1');
-      }
-      throw new TowlineError(`this text has characters that ${encoding} lacks`);
-    default:
-      return unsupported(encoding);
+  if (codec(encoding) === 'utf8') {
+    if (!ESCAPED_BYTE.test(text)) return Buffer.from(text);
+    return Buffer.concat(text.split(ESCAPED_BYTE).map((part, index) => Buffer.from(part, index % 2 ? 'latin1' : 'utf8')));
   }
+  if (codec(encoding) === 'utf8sig') return encodeText(`\ufeff${text}`);
+  const bytes = library(encoding).encode(text, encoding);
+  // The library writes a question mark for what the encoding lacks.
+  if (decodeText(bytes, encoding) === text) return bytes;
+  throw new TowlineError(`this text has characters that ${encoding} lacks`);
 }
 
 /** Python's `bytes.decode`. Bytes that are not UTF-8 survive, so `encodeText` gives them back. */
 export function decodeText(bytes: Buffer, encoding = 'utf-8'): string {
-  if (['latin1', 'iso88591'].includes(codec(encoding))) return bytes.toString('latin1');
   if (codec(encoding) === 'utf8') {
     if (isUtf8(bytes)) return bytes.toString();
     return bytes
@@ -52,12 +40,6 @@ export function decodeText(bytes: Buffer, encoding = 'utf-8'): string {
         run ? Buffer.from(run, 'latin1').toString() : String.fromCharCode(0xdc00 + byte.charCodeAt(0)),
       );
   }
-  const label = codec(encoding)
-    .replace(/^utf8sig$/, 'utf8')
-    .replace(/^utf16/, 'utf-16');
-  try {
-    return new TextDecoder(label).decode(bytes);
-  } catch {
-    return unsupported(encoding);
-  }
+  if (codec(encoding) === 'utf8sig') return decodeText(bytes).replace(/^\ufeff/, '');
+  return library(encoding).decode(bytes, encoding);
 }

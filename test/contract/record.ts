@@ -17,11 +17,11 @@ if (!GROUPS.includes(group)) {
 
 const prefix = process.env.ANSIBLE_PREFIX ?? join(process.env.LAB ?? '/var/lib/testhost', 'ansible');
 const ansible = `ANSIBLE_PIPELINING=1 ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3 ${prefix}/bin/ansible-playbook`;
-const suites = suitesOf(group).filter(
-  ({ module, cases }) => (modules.length === 0 || modules.includes(module)) && cases.some((item) => !item.expect),
-);
+const suites = suitesOf(group).filter(({ module }) => modules.length === 0 || modules.includes(module));
 const { independent } = settingsOf(group);
-const cases = suites.flatMap((suite) => suite.cases.filter((item) => !independent || !item.expect));
+const cases = suites
+  .filter((suite) => suite.cases.some((item) => !item.expect))
+  .flatMap((suite) => suite.cases.filter((item) => !independent || !item.expect));
 
 if (cases.length > 0) {
   const { observations, ending } = await observe(group, cases, ansible, { mounts: [prefix], bare: true });

@@ -13,9 +13,9 @@ for (const group of GROUPS) {
   if (cases.length === 0) continue;
 
   describe(group, () => {
-    let run;
+    const run = { observations: [], ending: '' };
     beforeAll(async () => {
-      run = await observe(group, cases, 'towline apply');
+      Object.assign(run, await observe(group, cases, 'towline apply'));
     }, 900_000);
 
     cases.forEach((item, index) => {

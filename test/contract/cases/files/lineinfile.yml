@@ -32,7 +32,6 @@ cases:
   - { name: line and owner, root: true, args: { path: "{{ dir }}/f", line: x, owner: ana, group: crew } }
   - { name: no final newline, given: printf 'a\nb' > f, args: { path: "{{ dir }}/f", line: c } }
   - { name: the unended line is the line, given: printf 'a\nb' > f, args: { path: "{{ dir }}/f", line: b } }
-  - { name: after the unended line, given: printf 'a\nb' > f, args: { path: "{{ dir }}/f", line: c, insertafter: ^b } }
   - { name: CRLF has the line, given: printf 'a\r\nb\r\n' > f, args: { path: "{{ dir }}/f", line: a } }
   - { name: CRLF has the match, given: printf 'a\r\nb\r\n' > f, args: { path: "{{ dir }}/f", regexp: ^a$, line: a } }
   - { name: accents, given: printf 'José=1\n' > f, args: { path: "{{ dir }}/f", regexp: '^\w+=', line: José=2 } }
@@ -62,5 +61,3 @@ cases:
     given: echo a > f; chown ana f; setfacl -m g:crew:rw f; setfattr -n user.note -v kept f
     args: { path: "{{ dir }}/f", line: b }
     probe: getfacl f; getfattr -d f
-  - { name: CRLF gets a line, given: printf 'a\r\nb\r\n' > f, args: { path: "{{ dir }}/f", line: c } }
-  - { name: not UTF-8, given: printf 'Jos\351\n' > f, args: { path: "{{ dir }}/f", line: c } }

@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import type { Host } from '../../host/host.ts';
+import type { Changes, Content } from '../../module/change.ts';
+import { digestOf } from '../../module/content.ts';
+import { ensureDirectory, ensureFile } from '../../module/ensure.ts';
+import { writeParams } from '../../module/file-params.ts';
+import { fail, type Result } from '../../module/module.ts';
+import { type Args, bool, path, permissions, str } from '../../module/params.ts';
+
+/** What `copy` and `template` share. */
+export const placingParams = {
+  dest: path('Where it goes. A path that ends in `/` is a folder, and is made if need be.', { required: true }),
+  force: bool('Replace a file that differs. If not, only a missing file is written.', { default: true }),
+  follow: bool('Write to the target of a link at `dest`, and not over the link.', { default: false }),
+  ...writeParams,
+  mode: permissions("Its permissions: octal (`'0644'`), symbolic (`u=rw,go=r`), or `preserve` for the source's."),
+  directory_mode: permissions('The permissions of the folders that are made.'),
+  checksum: str('The SHA-1 that the content must have.'),
+};
+
+export type Placing = Args<typeof placingParams>;
+
+export interface Source {
+  readonly content: Content;
+  /** The file that it is from, if there is one. */
+  readonly path?: string;
+  /** What it is called when `dest` is a folder. */
+  readonly name?: string;
+}
+
+export function modeFor(host: Host, { mode }: Placing, source: string | undefined): Placing['mode'] {
+  if (mode !== 'preserve') return mode;
+  const stats = source === undefined ? undefined : host.stat(source);
+  return stats && stats.mode & 0o7777;
+}
+
+/** Puts one file in place, and gives the result that Ansible's `copy` does. */
+export async function* placeFile(host: Host, source: Source, args: Placing): Changes<Result> {
+  const { content, name } = source;
+  let { dest } = args;
+  if (dest.endsWith('/') || host.stat(dest)?.isDirectory()) {
+    if (name === undefined) fail('can not use content with a dir as dest');
+    if (!host.exists(dest))
+      yield* ensureDirectory(host, dest, {
+        owner: args.owner,
+        group: args.group,
+        mode: args.directory_mode,
+        diff: false,
+      });
+    dest = join(dest, name);
+  }
+  if (args.follow && host.readLink(dest) !== undefined) dest = host.realPath(dest);
+  if (!args.force && host.lstat(dest)) {
+    host.manages(dest);
+    return { dest, src: source.path };
+  }
+  const checksum = await digestOf(host, content, 'sha1');
+  if (args.checksum && args.checksum !== checksum) {
+    fail('The content does not have the checksum that was given.', { checksum, expected_checksum: args.checksum });
+  }
+  const options = { ...args, mode: modeFor(host, args, source.path), follow: false, origin: source.path };
+  const { contentChanged, backupFile } = yield* ensureFile(host, dest, content, options);
+  if (!contentChanged) return { dest, path: dest, checksum };
+  return { dest, checksum, md5sum: await digestOf(host, content, 'md5'), src: source.path, backup_file: backupFile };
+}
