@@ -1,8 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import { processCommand } from '#shared/program.ts';
-import { Unsupported } from '#shared/source/error.ts';
 import { split } from '#shared/python/shlex.ts';
+import { Unsupported } from '#shared/source/error.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { existingFolders } from '../foreign/locate.ts';
 import type { Readings } from '../host/readings.ts';
@@ -37,7 +37,9 @@ function environmentFor(user: User, { flags = '' }: Become, base: Site['environm
 
 function sudoCommand({ user, method, flags = '-H -S -n', password }: Become): string[] {
   if (!/^(ansible\.builtin\.)?sudo$/.test(method)) {
-    throw new Unsupported(`become_method '${method}' works only when Towline runs as root. Use sudo, or run Towline as root.`);
+    throw new Unsupported(
+      `become_method '${method}' works only when Towline runs as root. Use sudo, or run Towline as root.`,
+    );
   }
   const words = split(flags);
   const options = password

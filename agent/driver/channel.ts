@@ -81,13 +81,14 @@ export class Channel<Theirs extends Calls> {
         if (id) this.send({ id, value });
       } catch (error) {
         const hint = error instanceof TowlineError ? error.hint : undefined;
- this.send({ id, error: messageOf(error), unsupported: error instanceof Unsupported, hint });
+        this.send({ id, error: messageOf(error), unsupported: error instanceof Unsupported, hint });
       }
       return;
     }
     const caller = this.waiting.get(id);
     this.waiting.delete(id);
-    if ('error' in message) caller?.reject(new (message.unsupported ? Unsupported : TowlineError)(message.error, { hint: message.hint }));
+    if ('error' in message)
+      caller?.reject(new (message.unsupported ? Unsupported : TowlineError)(message.error, { hint: message.hint }));
     else caller?.resolve(message.value);
   }
 }

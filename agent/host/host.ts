@@ -1,9 +1,7 @@
 import type { Stats } from 'node:fs';
 import type { Request, Response } from './request.ts';
 
-export type { Request, Response };
-
-export type { Stats };
+export type { Request, Response, Stats };
 
 export interface Command {
   /** The program and its arguments. There is no shell, and no secret belongs here: use `stdin` or `env`. */

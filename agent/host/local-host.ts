@@ -17,8 +17,8 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { fail } from '../module/module.ts';
 import { crypto } from '#shared/python/hashlib.ts';
+import { fail } from '../module/module.ts';
 import type { Command, CommandResult, Host, Request, Response } from './host.ts';
 import { followLinks, isMissing, lstat, openChecked } from './links.ts';
 import type { Surroundings } from './processes.ts';

@@ -21,7 +21,9 @@ const UTF8_OR_BYTE =
 export function encodeText(text: string, encoding = 'utf-8'): Buffer {
   if (codec(encoding) === 'utf8') {
     if (!ESCAPED_BYTE.test(text)) return Buffer.from(text);
-    return Buffer.concat(text.split(ESCAPED_BYTE).map((part, index) => Buffer.from(part, index % 2 ? 'latin1' : 'utf8')));
+    return Buffer.concat(
+      text.split(ESCAPED_BYTE).map((part, index) => Buffer.from(part, index % 2 ? 'latin1' : 'utf8')),
+    );
   }
   if (codec(encoding) === 'utf8sig') return encodeText(`\ufeff${text}`);
   const bytes = library(encoding).encode(text, encoding);

@@ -1,8 +1,7 @@
-import type { Stats } from '../../host/host.ts';
 import { dirname, join, relative, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { fnmatch } from '#shared/python/fnmatch.ts';
-import type { Host } from '../../host/host.ts';
+import type { Host, Stats } from '../../host/host.ts';
 import type { Changes, Content } from '../../module/change.ts';
 import { ensureAbsent, ensureAttributes, ensureFile } from '../../module/ensure.ts';
 import { fileParams } from '../../module/file-params.ts';

@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
+import { encodeText } from '#shared/python/codecs.ts';
 import { toJson } from '#shared/python/json.ts';
 import { str as pythonText } from '#shared/python/repr.ts';
 import { isDict, type Value } from '#shared/values/value.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { bool, path, raw } from '../../module/params.ts';
 import { decrypt } from '../../module/project-file.ts';
-import { encodeText } from '#shared/python/codecs.ts';
 import { placeFile, placingParams } from './placing.ts';
 
 function textOf(content: Value): string {

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { decodeText, encodeText } from '#shared/python/codecs.ts';
 import type { Host } from '../../host/host.ts';
 import { attributeChange, newFile } from '../../module/attributes.ts';
 import type { Changes } from '../../module/change.ts';
@@ -6,7 +7,6 @@ import { ensureAttributes, ensureDirectory, type FileOptions, writeOf } from '..
 import { splitLines } from '../../module/lines.ts';
 import { fail } from '../../module/module.ts';
 import { path, str } from '../../module/params.ts';
-import { decodeText, encodeText } from '#shared/python/codecs.ts';
 
 const BOM = '\ufeff';
 

@@ -1,14 +1,13 @@
-import type { Stats } from '../../host/host.ts';
 import { join } from 'node:path';
+import { decodeText } from '#shared/python/codecs.ts';
 import { fnmatch } from '#shared/python/fnmatch.ts';
 import { compileRegex } from '#shared/python/regex.ts';
 import { messageOf } from '#shared/source/error.ts';
 import type { PlainRecord } from '#shared/values/plain.ts';
-import type { Host } from '../../host/host.ts';
+import type { Host, Stats } from '../../host/host.ts';
 import { resolveMode } from '../../module/mode.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, int, listOf, path, permissions, str, strings } from '../../module/params.ts';
-import { decodeText } from '#shared/python/codecs.ts';
 import { checksumAlgorithm, statusOf } from './status.ts';
 
 const params = {

@@ -1,6 +1,5 @@
-import type { Stats } from '../../host/host.ts';
 import { Float, type PlainRecord } from '#shared/values/plain.ts';
-import type { Host } from '../../host/host.ts';
+import type { Host, Stats } from '../../host/host.ts';
 import { findGroup, findUser } from '../../module/accounts.ts';
 import { octal } from '../../module/mode.ts';
 import { choice } from '../../module/params.ts';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import { encodeText } from '#shared/python/codecs.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { bool, path, str } from '../../module/params.ts';
-import { encodeText } from '#shared/python/codecs.ts';
 import { placeFile, placingParams } from './placing.ts';
 
 export default defineModule({

@@ -1,6 +1,5 @@
-import type { Stats } from '../../host/host.ts';
 import { basename, dirname, join, normalize, resolve } from 'node:path';
-import type { Host } from '../../host/host.ts';
+import type { Host, Stats } from '../../host/host.ts';
 import { wantedMode } from '../../module/attributes.ts';
 import type { Attributes, Changes } from '../../module/change.ts';
 import { attributesOf, ensureAttributes, ensureFile } from '../../module/ensure.ts';
