@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import type { Host, Request, Response } from '../../host/host.ts';
 import { fail, type Result } from '../../module/module.ts';
 
@@ -23,4 +24,15 @@ export function requireBody(response: Response, result: Result = {}): Response {
 /** Fetches a URL into the scratch folder, in check mode too, and gives the file's path. */
 export async function download(host: Host, url: string, options: Omit<Request, 'url'> = {}): Promise<string> {
   return requireBody(await host.fetch({ url, headers: { 'user-agent': 'ansible-httpget' }, ...options })).file;
+}
+
+/** The name that the server gives its answer, else the URL's last part. It never leads out of a folder. */
+export function fileNameOf({ headers, url }: Response): string {
+  const offered = /\bfilename=(?:"([^"]*)"|([^;\s]*))/i.exec(headers['content-disposition'] ?? '');
+  const name = (offered?.[1] ?? offered?.[2] ?? percentDecoded(new URL(url).pathname)).split('/').at(-1);
+  return !name || name === '.' || name === '..' ? 'index.html' : name;
+}
+
+export function secondsSince(start: number): number {
+  return Math.floor((Date.now() - start) / 1000);
 }

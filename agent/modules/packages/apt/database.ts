@@ -1,4 +1,5 @@
 import type { Host } from '../../../host/host.ts';
+import { allStanzas, field, stanzasWith } from './stanzas.ts';
 
 const STATUS = '/var/lib/dpkg/status';
 const MARKS = '/var/lib/apt/extended_states';
@@ -16,25 +17,8 @@ export interface Recorded {
   readonly state: string;
 }
 
-/** The first line of a control file's field. */
-export function field(stanza: string, name: string): string | undefined {
-  return new RegExp(`^${name}: *(.*)`, 'm').exec(stanza)?.[1];
-}
-
-function contentOf(host: Host, path: string): Buffer {
-  return host.cached(path, [path], () => host.read(path) ?? Buffer.alloc(0));
-}
-
-/** dpkg's status is a megabyte or more, so it is searched as bytes and only the stanzas asked for are decoded. */
-function stanzasOf(content: Buffer, name: string): string[] {
-  const heading = `Package: ${name}\n`;
-  const found: string[] = [];
-  for (let at = content.indexOf(heading); at !== -1; at = content.indexOf(heading, at + 1)) {
-    if (at > 0 && content[at - 1] !== 10) continue;
-    const end = content.indexOf('\n\n', at);
-    found.push(content.toString('latin1', at, end === -1 ? undefined : end));
-  }
-  return found;
+function stanzasAbout(host: Host, path: string, name: string): string[] {
+  return stanzasWith(host, path, `Package: ${name}`);
 }
 
 function recordOf(stanza: string): Recorded {
@@ -52,20 +36,20 @@ function recordOf(stanza: string): Recorded {
 
 export function nativeArchitecture(host: Host): string | undefined {
   return host.cached('native architecture', [STATUS], () =>
-    field(stanzasOf(contentOf(host, STATUS), 'dpkg')[0] ?? '', 'Architecture'),
+    field(stanzasAbout(host, STATUS, 'dpkg')[0] ?? '', 'Architecture'),
   );
 }
 
 /** Takes `name` or `name:architecture`. */
 export function recorded(host: Host, qualified: string): Recorded | undefined {
   const [name = '', wanted = nativeArchitecture(host)] = qualified.split(':');
-  return stanzasOf(contentOf(host, STATUS), name)
+  return stanzasAbout(host, STATUS, name)
     .map(recordOf)
     .find(({ architecture }) => architecture === wanted || architecture === 'all');
 }
 
 export function allRecorded(host: Host): Recorded[] {
-  return contentOf(host, STATUS).toString().split('\n\n').filter(Boolean).map(recordOf);
+  return allStanzas(host, STATUS).map(recordOf);
 }
 
 /** The name that apt knows it by. */
@@ -79,7 +63,7 @@ export function hasFiles({ state }: Recorded): boolean {
 
 /** Whether it came only as a dependency, so that autoremove may take it. */
 export function isAutomatic(host: Host, { name, architecture }: Recorded): boolean {
-  return stanzasOf(contentOf(host, MARKS), name).some(
+  return stanzasAbout(host, MARKS, name).some(
     (stanza) =>
       field(stanza, 'Auto-Installed') === '1' &&
       (architecture === 'all' || field(stanza, 'Architecture') === architecture),

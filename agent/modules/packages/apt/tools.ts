@@ -38,7 +38,7 @@ export function pause(seconds: number): Promise<void> {
 export async function* whenUnlocked(
   argv: readonly string[],
   manner: Manner,
-  options: AnyChange = {},
+  options: AnyChange & Pick<Command, 'stdin'> = {},
 ): Changes<CommandResult | undefined> {
   const deadline = Date.now() + manner.lock_timeout * 1000;
   const policy = manner.policy_rc_d === undefined ? [] : ['/bin/sh', '-c', WITH_POLICY, String(manner.policy_rc_d)];
