@@ -12,7 +12,7 @@ import type { Request, Response } from './request.ts';
 
 export interface Surroundings {
   readonly env: Readonly<Record<string, string>>;
-  scratch(): string;
+  scratch(parent?: string): string;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -35,7 +35,7 @@ const TRUST_STORES = [
 
 /** Streams the answer to a scratch file. A fault of the network is an answer too, with status -1. */
 export async function send(request: Request, around: Surroundings): Promise<Response> {
-  const file = join(around.scratch(), `body-${randomUUID()}`);
+  const file = join(around.scratch(request.folder), `body-${randomUUID()}${request.suffix ?? ''}`);
   writeFileSync(file, '', { mode: 0o600 });
   const url = request.url.replace(/^(\w+:\/\/)[^/]*@/, '$1');
   const empty = { headers: {}, cookies: new Map<string, string>(), url, redirected: false, file };

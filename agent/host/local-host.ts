@@ -47,7 +47,7 @@ function openToRead(path: string): number {
 /** This machine, for the length of one task. */
 export class LocalHost implements Host {
   readonly uid: number = process.getuid?.() ?? 0;
-  private folder: string | undefined;
+  private readonly folders = new Map<string, string>();
   private staged = 0;
 
   constructor(
@@ -156,11 +156,12 @@ export class LocalHost implements Host {
   }
 
   /** /tmp is often in memory, and a download or an unpacked archive may be large. */
-  scratch(): string {
-    this.folder ??= mkdtempSync(
-      join(process.env.TMPDIR || !this.can('/var/tmp', constants.W_OK) ? tmpdir() : '/var/tmp', 'towline-'),
-    );
-    return this.folder;
+  scratch(
+    parent: string = process.env.TMPDIR || !this.can('/var/tmp', constants.W_OK) ? tmpdir() : '/var/tmp',
+  ): string {
+    const folder = this.folders.get(parent) ?? mkdtempSync(join(parent, 'towline-'));
+    this.folders.set(parent, folder);
+    return folder;
   }
 
   stageFolder(): string {
@@ -181,13 +182,14 @@ export class LocalHost implements Host {
 
   /** Ends the task. */
   close(): void {
-    if (!this.folder) return;
-    try {
-      rmSync(this.folder, { recursive: true, force: true });
-    } catch {
-      // An unpacked archive may hold folders that even their owner cannot write.
-      process.getBuiltinModule('node:child_process').spawnSync('chmod', ['-R', 'u+rwX', this.folder]);
-      rmSync(this.folder, { recursive: true, force: true });
+    for (const folder of this.folders.values()) {
+      try {
+        rmSync(folder, { recursive: true, force: true });
+      } catch {
+        // An unpacked archive may hold folders that even their owner cannot write.
+        process.getBuiltinModule('node:child_process').spawnSync('chmod', ['-R', 'u+rwX', folder]);
+        rmSync(folder, { recursive: true, force: true });
+      }
     }
   }
 }

@@ -13,6 +13,9 @@ export interface Request {
   readonly useNetrc?: boolean | undefined;
   readonly useProxy?: boolean | undefined;
   readonly unixSocket?: string | undefined;
+  /** Where the answer's scratch file goes, and how its name ends. */
+  readonly folder?: string | undefined;
+  readonly suffix?: string | undefined;
   readonly decompress?: boolean | undefined;
   readonly validateCerts?: boolean | undefined;
   readonly caFile?: string | undefined;

@@ -15,10 +15,15 @@ interface Checksum {
 
 /** Reads the output of `sha256sum`, its BSD form, or a bare digest. */
 function digestListed(list: string, name: string): string | undefined {
-  const lines = list.split('\n').map((line) => line.trim()).filter(Boolean);
+  const lines = list
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
   if (lines.length === 1 && !/\s/.test(lines.join())) return lines.join();
   for (const line of lines) {
-    const { file, digest } = (/^[\w-]+ ?\((?<file>.*)\) ?= (?<digest>\w+)$/.exec(line) ?? /^(?<digest>\w+)\s+\*?(?<file>.*)/.exec(line))?.groups ?? {};
+    const { file, digest } =
+      (/^[\w-]+ ?\((?<file>.*)\) ?= (?<digest>\w+)$/.exec(line) ?? /^(?<digest>\w+)\s+\*?(?<file>.*)/.exec(line))
+        ?.groups ?? {};
     if (file?.replace(/^[./]+/, '') === name.replace(/^\.+/, '')) return digest;
   }
   return undefined;
@@ -47,7 +52,9 @@ export default defineModule({
   params: {
     ...requestParams,
     dest: path('The file, or a folder to put it in under its own name.', { required: true }),
-    checksum: str('`algorithm:digest`, or `algorithm:URL` of a list of digests. A file that has it is not fetched again.'),
+    checksum: str(
+      '`algorithm:digest`, or `algorithm:URL` of a list of digests. A file that has it is not fetched again.',
+    ),
     force: bool('Download even if the file is there and no older.', { default: false }),
     timeout: int('The longest silence, in seconds.', { default: 10 }),
     tmp_dest: path('A folder to download into first.'),
@@ -79,7 +86,8 @@ export default defineModule({
     const { file } = requireBody(response, outcome);
     const dest = old?.isDirectory() ? join(args.dest, fileNameOf(response)) : args.dest;
     const got = checksum && host.digest(file, checksum.algorithm);
-    if (got !== checksum?.digest) fail(`The checksum for ${dest} did not match ${checksum?.digest}; it was ${got}.`, outcome);
+    if (got !== checksum?.digest)
+      fail(`The checksum for ${dest} did not match ${checksum?.digest}; it was ${got}.`, outcome);
     const sums = {
       checksum_dest: host.exists(dest) ? host.digest(dest, 'sha1') : null,
       checksum_src: host.digest(file, 'sha1'),

@@ -30,7 +30,10 @@ export function freshness(host: Host, force: boolean, file: string | undefined):
 }
 
 /** The task's own headers outrank `headers`. */
-export function requestFrom(args: Args<typeof requestParams> & { timeout: number }, headers: Record<string, string>): Request {
+export function requestFrom(
+  args: Args<typeof requestParams> & { timeout: number },
+  headers: Record<string, string>,
+): Request {
   if (args.use_gssapi) fail("'use_gssapi' is not supported. Use `command: curl --negotiate` for a Kerberos login.");
   const own = [...(args.headers ?? [])].map(([name, value]) => [text(name).toLowerCase(), text(value)]);
   const { url_username: user, url_password: password = '', force_basic_auth: unasked } = args;

@@ -23,7 +23,11 @@ const params = {
   return_content: bool("Put the answer's body in `content`. JSON is always put in `json`.", { default: false }),
   dest: path("A file or folder to save the answer's body in."),
   force: bool('Ask for a fresh copy.', { default: false }),
-  follow_redirects: choice('`safe` follows them for GET and HEAD only.', ['all', 'no', 'none', 'safe', 'urllib2', 'yes'], { default: 'safe' }),
+  follow_redirects: choice(
+    '`safe` follows them for GET and HEAD only.',
+    ['all', 'no', 'none', 'safe', 'urllib2', 'yes'],
+    { default: 'safe' },
+  ),
   creates: path('Do nothing if this path exists.'),
   removes: path('Do nothing unless this path exists.'),
   timeout: int('The longest silence, in seconds.', { default: 30 }),
@@ -43,7 +47,10 @@ async function prepare(args: Args<typeof params>, host: Host, task: TaskContext)
   const { content, type } = await encodeBody(args.body, args.body_format, read);
   const file = args.src && (await locate(args.src));
   if (file && !host.exists(file)) fail(`Unable to open source file ${file}`);
-  const request = requestFrom(args, { ...freshness(host, args.force, args.dest), ...(type && { 'content-type': type }) });
+  const request = requestFrom(args, {
+    ...freshness(host, args.force, args.dest),
+    ...(type && { 'content-type': type }),
+  });
   return {
     ...request,
     // Only our own Content-Type has the boundary.
@@ -82,7 +89,11 @@ function describe(host: Host, response: Response, withContent: boolean): Result 
   return {
     ...Object.fromEntries(named.filter(([name]) => !RESERVED.test(name))),
     ...(headers.location && URL.canParse(headers.location, url) && { location: new URL(headers.location, url).href }),
-    ...(status > 0 && status < 300 && { cookies: new Map(cookies), cookies_string: [...cookies].map((pair) => pair.join('=')).join('; ') }),
+    ...(status > 0 &&
+      status < 300 && {
+        cookies: new Map(cookies),
+        cookies_string: [...cookies].map((pair) => pair.join('=')).join('; '),
+      }),
     status,
     url,
     redirected,
@@ -109,12 +120,16 @@ export default defineModule({
     const { response = await host.fetch(request) } = harmless ? {} : yield { kind: 'request', ...request };
     const result = { ...describe(host, response, args.return_content), elapsed: secondsSince(start), changed: false };
     if (!accepted.includes(response.status)) {
-      fail(`Status code was ${response.status} and not [${accepted.join(', ')}]: ${describeResponse(response)}`, result);
+      fail(
+        `Status code was ${response.status} and not [${accepted.join(', ')}]: ${describeResponse(response)}`,
+        result,
+      );
     }
     if (!args.dest || response.status === -1) return result;
     const dest = host.stat(args.dest)?.isDirectory() ? join(args.dest, fileNameOf(response)) : args.dest;
     const options = { ...args, diff: false } as const;
-    if (response.status === 304) return { ...result, path: dest, changed: yield* ensureAttributes(host, dest, options) };
+    if (response.status === 304)
+      return { ...result, path: dest, changed: yield* ensureAttributes(host, dest, options) };
     yield* ensureFile(host, dest, { file: response.file }, options);
     return { ...result, path: dest, changed: true };
   },

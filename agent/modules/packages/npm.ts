@@ -42,7 +42,12 @@ export default defineModule({
     no_bin_links: bool("Make no links to the packages' programs.", { default: false }),
     force: bool('Pass `--force`.', { default: false }),
   },
-  rules: { requiredIf: [['state', 'absent', ['name']], ['global', false, ['path']]] },
+  rules: {
+    requiredIf: [
+      ['state', 'absent', ['name']],
+      ['global', false, ['path']],
+    ],
+  },
 
   async *converge(args, host) {
     const { name, version, state } = args;
@@ -72,7 +77,9 @@ export default defineModule({
       return;
     }
     const project = (cwd && !bare && manifestIn(host, cwd)) || {};
-    const needed = bare ? named : Object.keys({ ...project.dependencies, ...(!args.production && project.devDependencies) });
+    const needed = bare
+      ? named
+      : Object.keys({ ...project.dependencies, ...(!args.production && project.devDependencies) });
     const exact = pinned !== undefined && /^\d+\.\d+\.\d+/.test(pinned);
     const missing = needed.some((one) => !installed(one) || (exact && installed(one)?.version !== pinned));
     if (cwd && !host.exists(cwd)) yield* ensureDirectory(host, cwd, { diff: false });
@@ -85,10 +92,17 @@ export default defineModule({
       const done = yield* run(install, { cwd, env });
       return { changed: !done || installed(bare)?.version !== before };
     } else if (state === 'latest' && !pinned) {
-      const { rc, stdout, stderr } = await host.query({ argv: [...npm, 'outdated', '--parseable', ...options, ...named], cwd, env });
+      const { rc, stdout, stderr } = await host.query({
+        argv: [...npm, 'outdated', '--parseable', ...options, ...named],
+        cwd,
+        env,
+      });
       if (rc !== 0 && !stdout.trim()) fail(`npm outdated failed: ${stderr}`);
       // Each row is `folder:wanted:current:latest`, and `update` goes no further than what is wanted.
-      const behind = stdout.split('\n').map((row) => row.split(':')).some(([, wanted, current]) => wanted !== current);
+      const behind = stdout
+        .split('\n')
+        .map((row) => row.split(':'))
+        .some(([, wanted, current]) => wanted !== current);
       if (behind) yield* run([...npm, 'update', ...options, ...named], { cwd, env });
     }
     return {};

@@ -31,7 +31,9 @@ export function isArmoured(content: Buffer): boolean {
 
 function binary(content: Buffer): Buffer {
   if (!isArmoured(content)) return content;
-  const blocks = [...content.toString().matchAll(ARMOURED)].map(([, block = '']) => block.replace(/^\s*(=.*|.*:.*)$/gm, ''));
+  const blocks = [...content.toString().matchAll(ARMOURED)].map(([, block = '']) =>
+    block.replace(/^\s*(=.*|.*:.*)$/gm, ''),
+  );
   return Buffer.concat(blocks.map((block) => Buffer.from(block, 'base64')));
 }
 
@@ -39,7 +41,9 @@ function binary(content: Buffer): Buffer {
 function lengthAt(bytes: Buffer, at: number): [length: number, start: number] {
   const first = bytes.readUInt8(at);
   if (first < 192) return [first, at + 1];
-  return first < 255 ? [((first - 192) << 8) + bytes.readUInt8(at + 1) + 192, at + 2] : [bytes.readUInt32BE(at + 1), at + 5];
+  return first < 255
+    ? [((first - 192) << 8) + bytes.readUInt8(at + 1) + 192, at + 2]
+    : [bytes.readUInt32BE(at + 1), at + 5];
 }
 
 function* packets(bytes: Buffer): Generator<Packet> {
@@ -51,7 +55,11 @@ function* packets(bytes: Buffer): Generator<Packet> {
     const [length, start] = legacy ? [bytes.readUIntBE(at + 1, width), at + 1 + width] : lengthAt(bytes, at + 1);
     const end = start + length;
     if (end > bytes.length) throw new RangeError('cut short');
-    yield { tag: legacy ? (first >> 2) & 15 : first & 63, body: bytes.subarray(start, end), whole: bytes.subarray(at, end) };
+    yield {
+      tag: legacy ? (first >> 2) & 15 : first & 63,
+      body: bytes.subarray(start, end),
+      whole: bytes.subarray(at, end),
+    };
     at = end;
   }
 }
@@ -60,7 +68,11 @@ function identify(body: Buffer): Omit<KeyPart, 'expires'> {
   const modern = body.readUInt8(0) > 4;
   const head = Buffer.alloc(modern ? 5 : 3, 0x95 + body.readUInt8(0));
   head.writeUIntBE(body.length, 1, head.length - 1);
-  const fingerprint = createHash(modern ? 'sha256' : 'sha1').update(head).update(body).digest('hex').toUpperCase();
+  const fingerprint = createHash(modern ? 'sha256' : 'sha1')
+    .update(head)
+    .update(body)
+    .digest('hex')
+    .toUpperCase();
   return { fingerprint, id: modern ? fingerprint.slice(0, 16) : fingerprint.slice(-16) };
 }
 

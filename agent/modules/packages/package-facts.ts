@@ -9,7 +9,9 @@ type Package = { readonly name: string; readonly [key: string]: string | number 
 
 /** The `Origin` of the first archive that offers each package's installed version. */
 async function originsOf(host: Host, names: readonly string[]): Promise<Map<string, string>> {
-  const archives = [...(await aptCache(host, 'policy')).matchAll(/^ *-?\d+ (.*)\n +release (?:.*,)?o=(.*?)(?:,\w=|$)/gm)];
+  const archives = [
+    ...(await aptCache(host, 'policy')).matchAll(/^ *-?\d+ (.*)\n +release (?:.*,)?o=(.*?)(?:,\w=|$)/gm),
+  ];
   if (archives.length === 0) return new Map();
   const origins = new Map(archives.map(([, index, origin = '']) => [index, origin]));
   const blocks = (await aptCache(host, 'policy', '--', ...names)).split(/^(?=\S)/m);
@@ -18,17 +20,32 @@ async function originsOf(host: Host, names: readonly string[]): Promise<Map<stri
 }
 
 async function debs(host: Host): Promise<Package[]> {
-  const installed = allRecorded(host).filter(hasFiles).map((record) => ({ ...record, name: qualifiedName(host, record) }));
+  const installed = allRecorded(host)
+    .filter(hasFiles)
+    .map((record) => ({ ...record, name: qualifiedName(host, record) }));
   if (installed.length === 0) return [];
-  const origins = await originsOf(host, installed.map(({ name }) => name));
-  return installed.map(({ name, version, architecture: arch, section: category = null }) => ({ name, version, arch, category, origin: origins.get(name) ?? '', source: 'apt' }));
+  const origins = await originsOf(
+    host,
+    installed.map(({ name }) => name),
+  );
+  return installed.map(({ name, version, architecture: arch, section: category = null }) => ({
+    name,
+    version,
+    arch,
+    category,
+    origin: origins.get(name) ?? '',
+    source: 'apt',
+  }));
 }
 
 async function rpms(host: Host): Promise<Package[]> {
   return host.which('rpm') ? (await installedRpms(host)).map((rpm) => ({ ...rpm, source: 'rpm' })) : [];
 }
 
-const READERS = new Map([['apt', debs], ...['rpm', 'dnf', 'dnf5', 'yum', 'zypper'].map((name) => [name, rpms] as const)]);
+const READERS = new Map([
+  ['apt', debs],
+  ...['rpm', 'dnf', 'dnf5', 'yum', 'zypper'].map((name) => [name, rpms] as const),
+]);
 
 export default defineModule({
   name: 'ansible.builtin.package_facts',
@@ -39,15 +56,21 @@ export default defineModule({
   },
 
   async *converge({ manager, strategy }, host) {
-    const names = manager.map((name) => name.toLowerCase()).flatMap((name) => (name === 'auto' ? ['apt', 'rpm'] : name));
-    const readers = names.map((name) => READERS.get(name) ?? fail(`Unsupported package managers requested: ${name}. Towline reads apt and rpm.`));
+    const names = manager
+      .map((name) => name.toLowerCase())
+      .flatMap((name) => (name === 'auto' ? ['apt', 'rpm'] : name));
+    const readers = names.map(
+      (name) =>
+        READERS.get(name) ?? fail(`Unsupported package managers requested: ${name}. Towline reads apt and rpm.`),
+    );
     const packages: Record<string, Package[]> = Object.create(null);
     for (const read of new Set(readers)) {
       const found = await read(host);
       for (const one of found) packages[one.name] = [...(packages[one.name] ?? []), one];
       if (found.length > 0 && strategy === 'first') break;
     }
-    if (Object.keys(packages).length === 0) fail(`Could not detect a supported package manager from the following list: ${names.join(', ')}`);
+    if (Object.keys(packages).length === 0)
+      fail(`Could not detect a supported package manager from the following list: ${names.join(', ')}`);
     return { ansible_facts: { packages } };
   },
 });

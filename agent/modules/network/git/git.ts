@@ -18,7 +18,12 @@ function gitFolder(host: Host, folder: string, bare: boolean): string | undefine
   return host.exists(join(own, 'config')) ? own : undefined;
 }
 
-async function diffBetween(host: Host, repository: Repository, before: string | undefined, after: string): Promise<Diff | false> {
+async function diffBetween(
+  host: Host,
+  repository: Repository,
+  before: string | undefined,
+  after: string,
+): Promise<Diff | false> {
   if (!before) return false;
   const file = join(host.scratch(), 'diff');
   const { rc } = await repository.query(['diff', '--no-ext-diff', before, after], file);
@@ -44,14 +49,29 @@ async function* clone(repository: Repository, target: Target, args: GitArgs, tas
 }
 
 /** Gives the commit that is checked out afterwards, or in check mode would be. */
-async function* moveTo(host: Host, repository: Repository, target: Target, before: string | undefined, args: GitArgs): Changes<string> {
+async function* moveTo(
+  host: Host,
+  repository: Repository,
+  target: Target,
+  before: string | undefined,
+  args: GitArgs,
+): Changes<string> {
   const branch = target.kind === 'branch' ? target.name : undefined;
-  const local = branch ? `refs/${args.bare ? 'heads' : `remotes/${args.remote}`}/${branch}` : target.kind === 'tag' ? `refs/tags/${target.name}` : target.name;
+  const local = branch
+    ? `refs/${args.bare ? 'heads' : `remotes/${args.remote}`}/${branch}`
+    : target.kind === 'tag'
+      ? `refs/tags/${target.name}`
+      : target.name;
   let commit = await repository.commit(local);
   const mayHaveMoved = target.commit === undefined && !commit?.startsWith(target.name);
   if (!commit || mayHaveMoved || (target.commit && commit !== target.commit)) {
-    const fetched = yield* repository.run(fetchWords(repository.url, target, args), { incidental: !args.bare || mayHaveMoved });
-    if (fetched) commit = (await repository.commit(local)) ?? fail(`Failed to checkout ${args.version}: the repository has no such version`);
+    const fetched = yield* repository.run(fetchWords(repository.url, target, args), {
+      incidental: !args.bare || mayHaveMoved,
+    });
+    if (fetched)
+      commit =
+        (await repository.commit(local)) ??
+        fail(`Failed to checkout ${args.version}: the repository has no such version`);
     else commit = target.commit ?? commit ?? target.name;
     if (fetched && args.verify_commit) await verifySignature(repository, target, commit, args);
   } else if (args.verify_commit) await verifySignature(repository, target, commit, args);
@@ -61,7 +81,10 @@ async function* moveTo(host: Host, repository: Repository, target: Target, befor
   if (head !== (branch ? `ref: refs/heads/${branch}` : commit) || (before !== undefined && before !== commit)) {
     const words = ['checkout', '--force', ...(branch ? ['-B', branch, local] : ['--detach', commit]), '--'];
     const same = before === commit;
-    yield* repository.run(words, { incidental: same, diff: !same && (await diffBetween(host, repository, before, commit)) });
+    yield* repository.run(words, {
+      incidental: same,
+      diff: !same && (await diffBetween(host, repository, before, commit)),
+    });
   }
   return commit;
 }
@@ -78,9 +101,20 @@ async function* updateSubmodules(host: Host, repository: Repository, args: GitAr
 }
 
 /** Readies a clone that is there for an update, and gives the result keys of what that took. */
-async function* prepare(host: Host, repository: Repository, own: string, before: string | undefined, args: GitArgs): Changes<Result> {
+async function* prepare(
+  host: Host,
+  repository: Repository,
+  own: string,
+  before: string | undefined,
+  args: GitArgs,
+): Changes<Result> {
   const { folder, url } = repository;
-  const status = ['status', '--porcelain', '--untracked-files=no', ...flags({ '--ignore-submodules': args.track_submodules })];
+  const status = [
+    'status',
+    '--porcelain',
+    '--untracked-files=no',
+    ...flags({ '--ignore-submodules': args.track_submodules }),
+  ];
   const modified = !args.bare && (await repository.ask(...status)) !== '';
   if (modified && !args.force) fail(`Local modifications exist in the destination: ${folder} (force=no).`, { before });
   if (modified) yield* repository.run(['reset', '--hard', 'HEAD']);
@@ -101,9 +135,15 @@ async function* prepare(host: Host, repository: Repository, own: string, before:
   };
 }
 
-async function* exportTree(host: Host, repository: Repository, commit: string, { archive, archive_prefix }: GitArgs): Changes<boolean> {
+async function* exportTree(
+  host: Host,
+  repository: Repository,
+  commit: string,
+  { archive, archive_prefix }: GitArgs,
+): Changes<boolean> {
   if (!archive) return false;
-  const format = /\.(zip|tar|tar\.gz|tgz)$/.exec(archive)?.[1] ?? fail("'archive' must end with .zip, .tar, .tar.gz or .tgz");
+  const format =
+    /\.(zip|tar|tar\.gz|tgz)$/.exec(archive)?.[1] ?? fail("'archive' must end with .zip, .tar, .tar.gz or .tgz");
   // In check mode the commit may not have been fetched.
   if (!(await repository.commit(commit))) return true;
   const file = join(host.scratch(), 'archive');
@@ -117,7 +157,10 @@ export default defineModule({
   notes: ['A login in an http or https address reaches git by the environment, and is not stored in the clone.'],
   params: gitParams,
   rules: {
-    exclusive: [['separate_git_dir', 'bare'], ['accept_hostkey', 'accept_newhostkey']],
+    exclusive: [
+      ['separate_git_dir', 'bare'],
+      ['accept_hostkey', 'accept_newhostkey'],
+    ],
     requiredBy: [['archive_prefix', ['archive']]],
   },
 
@@ -140,7 +183,11 @@ export default defineModule({
     const after = args.bare ? await repository.commit('HEAD') : commit;
     const submodules = yield* updateSubmodules(host, repository, args);
     const exported = yield* exportTree(host, repository, commit, args);
-    const changed = Boolean(prepared.changed) || before !== (args.bare && args.version === 'HEAD' ? commit : after) || submodules || exported;
+    const changed =
+      Boolean(prepared.changed) ||
+      before !== (args.bare && args.version === 'HEAD' ? commit : after) ||
+      submodules ||
+      exported;
     return { ...prepared, changed, before: before ?? null, after, submodules_changed: submodules || undefined };
   },
 });

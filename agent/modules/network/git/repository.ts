@@ -45,12 +45,25 @@ export class Repository {
   ) {
     const [, scheme, user = '', password = '', server] = LOGIN.exec(args.repo) ?? [];
     // A plain path would make git ignore `depth`.
-    const local = /^[/~]/.test(args.repo) ? `file://${resolve(args.repo.replace(/^~(?=\/)/, host.env.HOME ?? '~'))}` : undefined;
+    const local = /^[/~]/.test(args.repo)
+      ? `file://${resolve(args.repo.replace(/^~(?=\/)/, host.env.HOME ?? '~'))}`
+      : undefined;
     this.url = local ?? withoutLogin(args.repo);
     const helper = server ? ['-c', 'credential.helper=', '-c', `credential.${scheme}${server}.helper=${HELPER}`] : [];
     this.git = [program(host, args.executable ?? 'git'), ...helper];
-    const login = server ? { TOWLINE_GIT_USER: percentDecoded(user), TOWLINE_GIT_PASSWORD: percentDecoded(password) } : undefined;
-    this.setting = { umask: umaskOf(args), env: { LC_ALL: 'C.UTF-8', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...sshCommand(host, args), ...login } };
+    const login = server
+      ? { TOWLINE_GIT_USER: percentDecoded(user), TOWLINE_GIT_PASSWORD: percentDecoded(password) }
+      : undefined;
+    this.setting = {
+      umask: umaskOf(args),
+      env: {
+        LC_ALL: 'C.UTF-8',
+        GIT_TERMINAL_PROMPT: '0',
+        GIT_OPTIONAL_LOCKS: '0',
+        ...sshCommand(host, args),
+        ...login,
+      },
+    };
   }
 
   private argv(words: readonly string[]): string[] {

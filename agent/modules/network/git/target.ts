@@ -28,21 +28,31 @@ export async function findTarget(repository: Repository, { version }: GitArgs): 
 
 /** The options and refspecs that bring the target into a clone. */
 export function fetchWords(url: string, { kind, name }: Target, args: GitArgs): string[] {
-  const branches = (pattern: string): string => `+refs/heads/${pattern}:refs/${args.bare ? 'heads' : `remotes/${args.remote}`}/${pattern}`;
+  const branches = (pattern: string): string =>
+    `+refs/heads/${pattern}:refs/${args.bare ? 'heads' : `remotes/${args.remote}`}/${pattern}`;
   const extra = args.refspec ? [args.refspec] : [];
   const narrow = { branch: [branches(name)], tag: [`+refs/tags/${name}:refs/tags/${name}`], other: [] }[kind];
-  if (args.depth && narrow.length + extra.length > 0) return ['fetch', `--depth=${args.depth}`, '--', url, ...narrow, ...extra];
+  if (args.depth && narrow.length + extra.length > 0)
+    return ['fetch', `--depth=${args.depth}`, '--', url, ...narrow, ...extra];
   const wide = args.single_branch && narrow.length > 0 ? narrow : [branches('*')];
   return ['fetch', '--tags', ...(args.force || args.bare ? ['--force'] : []), '--', url, ...wide, ...extra];
 }
 
-export async function verifySignature(repository: Repository, target: Target, commit: string, args: GitArgs): Promise<void> {
+export async function verifySignature(
+  repository: Repository,
+  target: Target,
+  commit: string,
+  args: GitArgs,
+): Promise<void> {
   const tag = `refs/tags/${target.name}`;
   const annotated = target.kind === 'tag' && (await repository.ask('cat-file', '-t', tag)).trim() === 'tag';
-  const { rc, stdout, stderr } = await repository.query(annotated ? ['verify-tag', '--raw', tag] : ['verify-commit', '--raw', commit]);
+  const { rc, stdout, stderr } = await repository.query(
+    annotated ? ['verify-tag', '--raw', tag] : ['verify-commit', '--raw', commit],
+  );
   if (rc !== 0) fail(`Failed to verify GPG signature of commit/tag "${args.version}"`, { rc, stdout, stderr });
   // The line ends with the primary key's fingerprint, whichever subkey has signed.
   const signer = /^\[GNUPG:\] VALIDSIG .* (\w+)$/m.exec(stderr)?.[1] ?? '';
   const allowed = args.gpg_allowlist.map((one) => one.replace(/\s/g, '').toUpperCase());
-  if (allowed.length > 0 && !allowed.includes(signer)) fail(`The gpg_allowlist does not include the public key "${signer}" for this commit`, { rc, stdout, stderr });
+  if (allowed.length > 0 && !allowed.includes(signer))
+    fail(`The gpg_allowlist does not include the public key "${signer}" for this commit`, { rc, stdout, stderr });
 }

@@ -34,7 +34,13 @@ function isLive({ expires }: KeyPart): boolean {
 }
 
 async function material(host: Host, args: KeyArgs, id: string | undefined): Promise<Buffer> {
-  if (args.keyserver) return receiveKey(host, args.keyserver, id ?? fail('Missing key_id, required with keyserver.'), args.validate_certs);
+  if (args.keyserver)
+    return receiveKey(
+      host,
+      args.keyserver,
+      id ?? fail('Missing key_id, required with keyserver.'),
+      args.validate_certs,
+    );
   if (args.data) return Buffer.from(args.data);
   const file = args.url ? await download(host, args.url, { validateCerts: args.validate_certs }) : args.file;
   if (!file) fail('No key to add: give one of url, data, file and keyserver');
@@ -57,14 +63,21 @@ export default defineModule({
     const given = args.id ? (normalId(args.id) ?? fail('Invalid key_id', { id: args.id })) : undefined;
     let content = given ? undefined : await material(host, args, undefined);
     const id = given ?? (content && readKeys(content)[0]?.parts[0].id) ?? fail('What was given holds no public key');
-    const listed = (): string[] => [...new Set(trusted(host, args.keyring).filter(isLive).map((part) => part.id))];
+    const listed = (): string[] => [
+      ...new Set(
+        trusted(host, args.keyring)
+          .filter(isLive)
+          .map((part) => part.id),
+      ),
+    ];
     const result = { id: args.id ?? id, key_id: id, short_id: id.slice(-8), fp: id.slice(-16), before: listed() };
     const matching = (): KeyPart[] => trusted(host, args.keyring).filter((part) => answersTo(part, id));
 
     if (args.state === 'absent') {
       if (matching().length === 0) return result;
       const done = yield* run([...aptKey(host, args), 'del', id], { env: UNATTENDED });
-      if (done && matching().length > 0) fail(`apt-key did not remove ${id}. A subkey's id cannot be used for that.`, result);
+      if (done && matching().length > 0)
+        fail(`apt-key did not remove ${id}. A subkey's id cannot be used for that.`, result);
       return { ...result, after: done && listed() };
     }
     if (matching().some(isLive)) return result;

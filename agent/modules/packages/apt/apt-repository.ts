@@ -24,7 +24,12 @@ function parseLine(line: string): { source: string | undefined; enabled: boolean
 }
 
 function nameFor(text: string): string {
-  const address = text.replace(/\[[^\]]+\]|\w+:\/\//g, '').trim().split(/\s+/).find((word) => !/^deb(-src)?$/.test(word)) ?? '';
+  const address =
+    text
+      .replace(/\[[^\]]+\]|\w+:\/\//g, '')
+      .trim()
+      .split(/\s+/)
+      .find((word) => !/^deb(-src)?$/.test(word)) ?? '';
   return (address.slice(address.indexOf('@') + 1).match(/[a-zA-Z0-9]+/g) ?? []).join('_');
 }
 
@@ -45,7 +50,12 @@ function plan(host: Host, source: string, present: boolean, newFile: string): Ed
   const [disabled] = holding(false);
   if (disabled) {
     const at = disabled.before.findIndex((line) => holds(line, false));
-    return [{ ...disabled, after: disabled.before.map((line, index) => (index === at ? line.replace(/^\s*#\s*/, '') : line)) }];
+    return [
+      {
+        ...disabled,
+        after: disabled.before.map((line, index) => (index === at ? line.replace(/^\s*#\s*/, '') : line)),
+      },
+    ];
   }
   const before = readLines(host, newFile) ?? [];
   return [{ file: newFile, before, after: [...before.map((line) => line.replace(/(?<!\n)$/, '\n')), `${source}\n`] }];
@@ -96,10 +106,12 @@ export default defineModule({
     try {
       if (edits.length > 0 && args.update_cache) yield* updateLists(host, args);
     } catch (error) {
-      for (const { file, before, after } of edits) yield* write(host, { file, before: after, after: before }, undefined);
+      for (const { file, before, after } of edits)
+        yield* write(host, { file, before: after, after: before }, undefined);
       throw error;
     }
-    const emptied = (side: 'before' | 'after'): string[] => edits.filter((edit) => edit[side].length === 0).map(({ file }) => file);
+    const emptied = (side: 'before' | 'after'): string[] =>
+      edits.filter((edit) => edit[side].length === 0).map(({ file }) => file);
     return { repo, state, sources_added: emptied('before'), sources_removed: emptied('after') };
   },
 });

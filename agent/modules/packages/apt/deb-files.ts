@@ -5,8 +5,8 @@ import { fail, type Result } from '../../../module/module.ts';
 import { ask, program } from '../../../module/run.ts';
 import { download } from '../../network/download.ts';
 import { recorded } from './database.ts';
-import { field } from './stanzas.ts';
 import { type AptArgs, dpkgOptions, installOptions } from './params.ts';
+import { field } from './stanzas.ts';
 import { aptGet, outputOf, whenUnlocked } from './tools.ts';
 import { compareVersions } from './version.ts';
 

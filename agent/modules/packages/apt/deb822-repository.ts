@@ -63,10 +63,14 @@ export default defineModule({
   },
 
   async *converge(args, host) {
-    const slug = args.name.toLowerCase().replace(/[_\s]+/g, '-').replace(/[^a-z0-9-]/g, '');
+    const slug = args.name
+      .toLowerCase()
+      .replace(/[_\s]+/g, '-')
+      .replace(/[^a-z0-9-]/g, '');
     const dest = `/etc/apt/sources.list.d/${slug}.sources`;
     if (args.state === 'absent') {
-      for (const file of [dest, `${KEYRINGS}/${slug}.asc`, `${KEYRINGS}/${slug}.gpg`]) yield* ensureAbsent(host, file, { diff: false });
+      for (const file of [dest, `${KEYRINGS}/${slug}.asc`, `${KEYRINGS}/${slug}.gpg`])
+        yield* ensureAbsent(host, file, { diff: false });
       return { repo: null, dest, key_filename: `${KEYRINGS}/${slug}.gpg` };
     }
     const keyUrl = /^\w+:\/\//.test(args.signed_by ?? '') ? args.signed_by : undefined;

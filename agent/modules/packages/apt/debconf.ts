@@ -2,8 +2,8 @@ import { toJson } from '#shared/python/json.ts';
 import { str as text } from '#shared/python/repr.ts';
 import type { Value } from '#shared/values/value.ts';
 import type { Host } from '../../../host/host.ts';
-import { defineModule, fail } from '../../../module/module.ts';
 import { flags } from '../../../module/flags.ts';
+import { defineModule, fail } from '../../../module/module.ts';
 import { bool, choice, raw, str } from '../../../module/params.ts';
 import { program, run } from '../../../module/run.ts';
 import { allStanzas, field, stanzasWith } from './stanzas.ts';
@@ -23,7 +23,8 @@ function answersOf(host: Host, owner: string): Map<string, Answer> {
   for (const file of ['config.dat', 'passwords.dat'].filter((name) => host.can(`${FOLDER}/${name}`, 4))) {
     for (const stanza of allStanzas(host, `${FOLDER}/${file}`)) {
       if (!field(stanza, 'Owners')?.split(', ').includes(owner)) continue;
-      const template = (): string => stanzasWith(host, `${FOLDER}/templates.dat`, `Name: ${field(stanza, 'Template')}`)[0] ?? '';
+      const template = (): string =>
+        stanzasWith(host, `${FOLDER}/templates.dat`, `Name: ${field(stanza, 'Template')}`)[0] ?? '';
       const value = (field(stanza, 'Value') ?? field(template(), 'Default') ?? '').trim();
       const seen = field(stanza, 'Flags')?.includes('seen') ?? false;
       answers.set(field(stanza, 'Name') ?? '', { value, seen, secret: file === 'passwords.dat' });
@@ -38,7 +39,11 @@ function written(value: Value, vtype: string | undefined): string {
 }
 
 function holds(answer: Answer, value: string, vtype: string | undefined): boolean {
-  const ordered = (list: string): string => list.split(/\s*,\s*/).sort().join();
+  const ordered = (list: string): string =>
+    list
+      .split(/\s*,\s*/)
+      .sort()
+      .join();
   if (vtype === 'seen') return String(answer.seen) === value;
   if (vtype === 'multiselect') return ordered(answer.value) === ordered(value);
   return written(answer.value, vtype) === value.trim();
@@ -51,7 +56,18 @@ export default defineModule({
   params: {
     name: str('The package.', { required: true, aliases: ['pkg'] }),
     question: str('The question, such as `postfix/mailname`.', { aliases: ['selection', 'setting'] }),
-    vtype: choice("The answer's type.", ['boolean', 'error', 'multiselect', 'note', 'password', 'seen', 'select', 'string', 'text', 'title']),
+    vtype: choice("The answer's type.", [
+      'boolean',
+      'error',
+      'multiselect',
+      'note',
+      'password',
+      'seen',
+      'select',
+      'string',
+      'text',
+      'title',
+    ]),
     value: raw('The answer. A `multiselect` may have a list.', { aliases: ['answer'] }),
     unseen: bool('Leave the question marked as not yet asked.', { default: false }),
   },
@@ -62,13 +78,18 @@ export default defineModule({
     const shown = new Map([...answers].map(([key, answer]) => [key, answer.secret ? HIDDEN : answer.value]));
     const [answer, wanted] = [answers.get(question ?? ''), written(value, vtype)];
     if (question === undefined || (answer && holds(answer, wanted, vtype))) return { current: shown, msg: '' };
-    if (/\s/.test(name + question) || /\n./.test(wanted)) fail('debconf takes no space in a name, and no second line in a value');
+    if (/\s/.test(name + question) || /\n./.test(wanted))
+      fail('debconf takes no space in a name, and no second line in a value');
 
     const now = vtype === 'password' || answer?.secret ? HIDDEN : wanted;
     const print = (state: Map<string, string>): string => `${toJson(state, { indent: 4, sortKeys: true })}\n`;
     const diff = { before: print(shown), after: print(new Map(shown).set(question, now)) };
     const stdin = `${name} ${question} ${vtype} ${wanted}\n`;
     const done = yield* run([program(host, 'debconf-set-selections'), ...flags({ '-u': unseen })], { stdin, diff });
-    return { current: { [question]: now }, previous: { [question]: shown.get(question) ?? '' }, msg: done?.stdout ?? '' };
+    return {
+      current: { [question]: now },
+      previous: { [question]: shown.get(question) ?? '' },
+      msg: done?.stdout ?? '',
+    };
   },
 });

@@ -14,10 +14,19 @@ const FORMAT = '%{name} %{epoch} %{version} %{release} %{arch}\\n';
 
 async function queryRpms(host: Host, words: readonly string[]): Promise<Rpm[]> {
   const output = await ask(host, [program(host, 'rpm'), '--query', '--queryformat', FORMAT, ...words]);
-  return output.split('\n').filter(Boolean).map((line) => {
-    const [name = '', epoch, version = '', release = '', arch = ''] = line.split(' ');
-    return { name, epoch: epoch === '(none)' ? null : Number(epoch), version, release, arch: arch === '(none)' ? null : arch };
-  });
+  return output
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => {
+      const [name = '', epoch, version = '', release = '', arch = ''] = line.split(' ');
+      return {
+        name,
+        epoch: epoch === '(none)' ? null : Number(epoch),
+        version,
+        release,
+        arch: arch === '(none)' ? null : arch,
+      };
+    });
 }
 
 /** One process serves every task until something changes. rpm's database has three formats, none of them text. */
@@ -35,6 +44,10 @@ export function nevra({ name, epoch, version, release, arch }: Rpm): string {
 
 /** Whether a pattern matches any of the ways in which dnf lets a package be named. */
 export function isNamedBy({ name, epoch, version, release, arch }: Rpm, pattern: string): boolean {
-  const versions = [version, `${epoch ?? 0}:${version}`].flatMap((text) => [text, `${text}-${release}`, `${text}-${release}.${arch}`]);
+  const versions = [version, `${epoch ?? 0}:${version}`].flatMap((text) => [
+    text,
+    `${text}-${release}`,
+    `${text}-${release}.${arch}`,
+  ]);
   return [name, `${name}.${arch}`, ...versions.map((text) => `${name}-${text}`)].some((form) => fnmatch(form, pattern));
 }

@@ -2,7 +2,10 @@ import { flags } from '../../../module/flags.ts';
 import { type Args, bool, choice, int, str, strings } from '../../../module/params.ts';
 
 export const dnfParams = {
-  name: strings('Packages: `nginx`, `nginx-1.20.1`, `nginx >= 1.20`, `@group`, a file that one provides, or an `.rpm` by path or URL.', { default: [], aliases: ['pkg'] }),
+  name: strings(
+    'Packages: `nginx`, `nginx-1.20.1`, `nginx >= 1.20`, `@group`, a file that one provides, or an `.rpm` by path or URL.',
+    { default: [], aliases: ['pkg'] },
+  ),
   state: choice('`present` unless `autoremove` is set.', ['absent', 'installed', 'latest', 'present', 'removed']),
   list: str('Only list packages: `installed`, `available`, `updates`, those of a name, or `repos`.'),
   enablerepo: strings('Repositories to use for this task too.', { default: [] }),
@@ -28,17 +31,24 @@ export const dnfParams = {
   validate_certs: bool("Verify the certificate of a package's URL.", { default: true }),
   download_only: bool('Download packages and do not install them.', { default: false }),
   download_dir: str('Where `download_only` puts them.'),
-  conf_file: str("Another configuration file for dnf."),
+  conf_file: str('Another configuration file for dnf.'),
   installroot: str('The root to install into.', { default: '/' }),
   releasever: str("Another release than the host's."),
   lock_timeout: int("How many seconds to wait for dnf's lock.", { default: 30 }),
-  use_backend: choice('The program to use. Any but `dnf5` means `dnf`.', ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'], { default: 'auto' }),
+  use_backend: choice(
+    'The program to use. Any but `dnf5` means `dnf`.',
+    ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'],
+    { default: 'auto' },
+  ),
 };
 
 export type DnfArgs = Args<typeof dnfParams>;
 
 export function commaSeparated(items: readonly string[]): string[] {
-  return items.flatMap((item) => item.split(',')).map((item) => item.trim()).filter(Boolean);
+  return items
+    .flatMap((item) => item.split(','))
+    .map((item) => item.trim())
+    .filter(Boolean);
 }
 
 /** The options that go before any of dnf's commands, in spellings that dnf 4 and 5 share. */

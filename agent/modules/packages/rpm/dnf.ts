@@ -35,13 +35,20 @@ async function isInstalled(host: Host, dnf: Dnf, { word, spec }: Wanted, { insta
 }
 
 /** Gives nothing if there was nothing to do. */
-async function* carryOut(dnf: Dnf, command: readonly string[], wanted: readonly Wanted[], args: DnfArgs): Changes<string[] | undefined> {
+async function* carryOut(
+  dnf: Dnf,
+  command: readonly string[],
+  wanted: readonly Wanted[],
+  args: DnfArgs,
+): Changes<string[] | undefined> {
   const words = [...command, ...wanted.map(({ word }) => word)];
   const steps = await dnf.plan(words);
   if (!steps) return undefined;
   // dnf steps down to an older version that is named, where Ansible takes the newer one as good enough.
   const older = args.allow_downgrade ? [] : steps.filter(({ action }) => action === 'Downgrading');
-  const kept = wanted.filter(({ spec }) => !older.some(({ name }) => spec.startsWith(name) && /^(-\d|\s)/.test(spec.slice(name.length))));
+  const kept = wanted.filter(
+    ({ spec }) => !older.some(({ name }) => spec.startsWith(name) && /^(-\d|\s)/.test(spec.slice(name.length))),
+  );
   if (kept.length === wanted.length) return yield* dnf.transact(words, steps);
   return kept.length > 0 ? yield* carryOut(dnf, command, kept, args) : undefined;
 }
@@ -51,10 +58,24 @@ async function listing(dnf: Dnf, what: string): Promise<Result[]> {
     const rows = (await dnf.ask('repolist')).split('\n').slice(1).filter(Boolean);
     return rows.map((row) => ({ repoid: row.split(' ')[0], state: 'enabled' }));
   }
-  const whole = new Map([['installed', ['--installed']], ['available', ['--available']], ['updates', ['--upgrades']], ['upgrades', ['--upgrades']]]).get(what);
+  const whole = new Map([
+    ['installed', ['--installed']],
+    ['available', ['--available']],
+    ['updates', ['--upgrades']],
+    ['upgrades', ['--upgrades']],
+  ]).get(what);
   const found: Result[] = [];
-  for (const words of whole ? [whole] : [['--installed', what], ['--available', what]]) {
-    const output = await dnf.ask('repoquery', '--queryformat=%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\\n', ...words);
+  for (const words of whole
+    ? [whole]
+    : [
+        ['--installed', what],
+        ['--available', what],
+      ]) {
+    const output = await dnf.ask(
+      'repoquery',
+      '--queryformat=%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\\n',
+      ...words,
+    );
     for (const row of output.split('\n').filter(Boolean)) {
       const [name, epoch, version, release, arch, repo] = row.split(' ');
       const full = `${name}-${epoch === '0' ? '' : `${epoch}:`}${version}-${release}.${arch}`;
@@ -82,9 +103,13 @@ async function commandsFor(host: Host, dnf: Dnf, args: DnfArgs): Promise<[string
     ((await isInstalled(host, dnf, wanted, args)) ? present : missing).push(wanted);
   }
   const groups = missing.filter(({ spec }) => spec.startsWith('@'));
-  const unlessEmpty = (command: string[], wanted: Wanted[]): [string[], Wanted[]][] => (wanted.length > 0 ? [[command, wanted]] : []);
+  const unlessEmpty = (command: string[], wanted: Wanted[]): [string[], Wanted[]][] =>
+    wanted.length > 0 ? [[command, wanted]] : [];
   if (state === 'absent' || state === 'removed') {
-    const removal = unlessEmpty(['remove'], [...present, ...groups].map(({ spec }) => ({ word: spec, spec })));
+    const removal = unlessEmpty(
+      ['remove'],
+      [...present, ...groups].map(({ spec }) => ({ word: spec, spec })),
+    );
     return args.autoremove ? [...removal, [['autoremove'], []]] : removal;
   }
   const install = unlessEmpty(['install', ...loose], state === 'latest' && args.update_only ? [] : missing);
@@ -95,7 +120,12 @@ export default defineModule({
   name: 'ansible.builtin.dnf',
   summary: 'Install, upgrade and remove RPM packages. Also named `yum` and `dnf5`.',
   params: dnfParams,
-  rules: { exclusive: [['name', 'list'], ['best', 'nobest']] },
+  rules: {
+    exclusive: [
+      ['name', 'list'],
+      ['best', 'nobest'],
+    ],
+  },
 
   async *converge(args, host) {
     const dnf = new Dnf(host, args);

@@ -9,7 +9,10 @@ import { keyWithId, normalId, type PublicKey, readKeys } from '../openpgp.ts';
 async function importedKeys(host: Host, rpm: string): Promise<{ name: string; keys: PublicKey[] }[]> {
   const format = '\\n>%{name}-%{version}-%{release}\\n%{description}';
   const { stdout } = await host.query({ argv: [rpm, '--query', 'gpg-pubkey', '--queryformat', format] });
-  return stdout.split('\n>').slice(1).map((entry) => ({ name: entry.slice(0, entry.indexOf('\n')), keys: readKeys(Buffer.from(entry)) }));
+  return stdout
+    .split('\n>')
+    .slice(1)
+    .map((entry) => ({ name: entry.slice(0, entry.indexOf('\n')), keys: readKeys(Buffer.from(entry)) }));
 }
 
 export default defineModule({
@@ -25,7 +28,11 @@ export default defineModule({
   async *converge({ key, state, fingerprint = [], validate_certs }, host) {
     const rpm = program(host, 'rpm');
     const id = normalId(key);
-    const file = id ? undefined : key.includes('://') ? await download(host, key, { validateCerts: validate_certs }) : key;
+    const file = id
+      ? undefined
+      : key.includes('://')
+        ? await download(host, key, { validateCerts: validate_certs })
+        : key;
     const offered = file ? readKeys(host.read(file) ?? fail(`Not a valid key ${key}`)) : [];
     if (file && offered.length === 0) fail(`Not a public key: ${key}`);
     const ids = id ? [id] : offered.map(({ parts }) => parts[0].fingerprint);
@@ -41,7 +48,9 @@ export default defineModule({
     const has = offered.flatMap(({ parts }) => parts.map((part) => part.fingerprint));
     const wanted = fingerprint.filter(Boolean);
     if (wanted.length > 0 && !wanted.some((one) => has.includes(normalId(one) ?? ''))) {
-      fail(`The specified fingerprint, '${wanted.join(', ')}', does not match any key fingerprints in '${has.join(', ')}'`);
+      fail(
+        `The specified fingerprint, '${wanted.join(', ')}', does not match any key fingerprints in '${has.join(', ')}'`,
+      );
     }
     yield* run([rpm, '--import', '--', file]);
   },

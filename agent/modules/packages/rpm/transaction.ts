@@ -22,7 +22,11 @@ function stepsIn(table: string): Step[] {
     const action = /^(Installing|Upgrading|Downgrading|Reinstalling|Removing)\b.*:\n/.exec(section)?.[1];
     // dnf breaks a row after any cell that is too wide.
     const rows = action ? [...section.matchAll(/^ (\S+)\s+(\w+)\s+(?:0:)?(\S+-\S+)\s/gm)] : [];
-    return rows.map(([, name = '', arch, version]) => ({ action: action ?? '', name, nevra: `${name}-${version}.${arch}` }));
+    return rows.map(([, name = '', arch, version]) => ({
+      action: action ?? '',
+      name,
+      nevra: `${name}-${version}.${arch}`,
+    }));
   });
 }
 
@@ -54,7 +58,11 @@ export class Dnf {
   private failed({ rc, stdout, stderr }: CommandResult): never {
     const missing = [...`${stdout}${stderr}`.matchAll(/^No match for argument: (.*)/gm)];
     const failures = missing.map(([, name]) => `No package ${name} available.`);
-    return fail(failures.length > 0 ? 'Failed to install some of the specified packages' : stderr.trim(), { failures, rc, results: [] });
+    return fail(failures.length > 0 ? 'Failed to install some of the specified packages' : stderr.trim(), {
+      failures,
+      rc,
+      results: [],
+    });
   }
 
   async ask(...words: string[]): Promise<string> {
@@ -66,7 +74,9 @@ export class Dnf {
   async plan(words: readonly string[]): Promise<Step[] | undefined> {
     const result = await this.attempt(words);
     if (result.rc === 0) return undefined;
-    return /^Operation aborted/m.test(`${result.stdout}\n${result.stderr}`) ? stepsIn(result.stdout) : this.failed(result);
+    return /^Operation aborted/m.test(`${result.stdout}\n${result.stderr}`)
+      ? stepsIn(result.stdout)
+      : this.failed(result);
   }
 
   /** Tells whether it was really done. */

@@ -19,7 +19,7 @@ const options = {
   includepkgs: strings('The only packages to take from it.'),
   module_hotfixes: bool('Offer its packages whatever modules are enabled.'),
   enablegroups: bool('Use its package groups.'),
-  countme: bool("Let its owner count this host once a week."),
+  countme: bool('Let its owner count this host once a week.'),
   skip_if_unavailable: bool('Go on without it when it cannot be reached.'),
   metadata_expire: str('How long its metadata stays fresh.'),
   username: str('The user to log in as.'),
@@ -45,9 +45,14 @@ const options = {
   gpgcakey: str('For yum: the key that signs its keys.'),
   http_caching: choice('For yum: what proxies may keep.', ['all', 'packages', 'none']),
   keepalive: bool('For yum: reuse connections.'),
-  metadata_expire_filter: choice('For yum: the commands that accept old metadata.', ['never', 'read-only:past', 'read-only:present', 'read-only:future']),
+  metadata_expire_filter: choice('For yum: the commands that accept old metadata.', [
+    'never',
+    'read-only:past',
+    'read-only:present',
+    'read-only:future',
+  ]),
   mirrorlist_expire: str('For yum: how long the list of mirrors stays fresh.'),
-  protect: bool("For yum: keep other repositories from updating its packages."),
+  protect: bool('For yum: keep other repositories from updating its packages.'),
   ssl_check_cert_permissions: bool('For yum: skip it if its certificates cannot be read.'),
   ui_repoid_vars: str('For yum: variables to show with its id.'),
 };
@@ -58,7 +63,10 @@ function parse(text: string, file: string): Sections {
   const sections: Sections = new Map();
   let section: Map<string, string> | undefined;
   let last: { key: string; indent: number } | undefined;
-  for (const [index, written] of text.replace(/^\ufeff/, '').split('\n').entries()) {
+  for (const [index, written] of text
+    .replace(/^\ufeff/, '')
+    .split('\n')
+    .entries()) {
     const [line, indent] = [written.trim(), written.search(/\S/)];
     if (!line || /^[#;]/.test(line)) continue;
     const [header, pair] = [/^\[(.+)\]/.exec(line)?.[1], /^(.+?)\s*[=:]\s*(.*)/.exec(line)];
@@ -101,7 +109,8 @@ export default defineModule({
 
   async *converge(args, host) {
     const { name, state, reposdir } = args;
-    if (state === 'present' && !args.baseurl && !args.metalink && !args.mirrorlist) fail("Parameter 'baseurl', 'metalink' or 'mirrorlist' is required.");
+    if (state === 'present' && !args.baseurl && !args.metalink && !args.mirrorlist)
+      fail("Parameter 'baseurl', 'metalink' or 'mirrorlist' is required.");
     if (!host.stat(reposdir)?.isDirectory()) fail(`Repo directory '${reposdir}' does not exist.`);
     const file = join(reposdir, `${args.file ?? name}.repo`);
     const sections = parse(host.readText(file) ?? '', file);
@@ -113,12 +122,19 @@ export default defineModule({
       for (const key of [...Object.keys(options), 'name'].sort()) {
         const value = key === 'name' ? args.description : args[key as keyof typeof options];
         const separator = key === 'baseurl' || key === 'gpgkey' ? '\n' : ' ';
-        if (value !== undefined) entries.set(key, typeof value === 'boolean' ? String(Number(value)) : [value].flat().join(separator));
+        if (value !== undefined)
+          entries.set(key, typeof value === 'boolean' ? String(Number(value)) : [value].flat().join(separator));
       }
       sections.set(name, entries);
     }
     const after = print(sections);
-    const diff = { before, after, beforeHeader: file, afterHeader: file, restricted: /password|:\/\/[^/\s]*@/.test(before + after) };
+    const diff = {
+      before,
+      after,
+      beforeHeader: file,
+      afterHeader: file,
+      restricted: /password|:\/\/[^/\s]*@/.test(before + after),
+    };
     if (meaning(before, file) === meaning(after, file)) {
       if (host.exists(file)) yield* ensureAttributes(host, file, { ...args, diff: false });
     } else if (sections.size === 0) yield* ensureAbsent(host, file, { diff });
