@@ -1,0 +1,4 @@
+import { writeFileSync } from 'node:fs';
+import { referencePage } from '../cli/reference.ts';
+
+writeFileSync('docs/modules.md', await referencePage());
