@@ -29,7 +29,7 @@ function rivals(folder: string, own: string): string[] {
  * Node has no flock(2). Each contender instead files a claim under its own process's name, then looks for others, and
  * steps back if it sees one. Of two that meet, at least one sees the other; and a dead process's claim is void.
  */
-export async function acquireLock(name: string, onWait: (holder: number) => void): Promise<Release> {
+export async function acquireLock(name: string): Promise<Release> {
   const folder = join(runtimeFolder(), `${name}.lock`);
   const own = processName(process.pid) ?? String(process.pid);
   const claim = join(folder, own);
@@ -42,23 +42,42 @@ export async function acquireLock(name: string, onWait: (holder: number) => void
     withdraw(claim);
     if (Date.now() >= tellAt) {
       tellAt = Number.POSITIVE_INFINITY;
-      onWait(pidOf(holder));
+      process.stderr.write(`Waiting for another Towline process on this host (${pidOf(holder)}).\n`);
     }
     await new Promise((resume) => setTimeout(resume, 20 + Math.random() * 60));
   }
 }
 
-export function tellWaiting(holder: number): void {
-  process.stderr.write(`Waiting for another Towline run on this host to end (process ${holder}).\n`);
-}
-
 /** The one lock that the agent's runs and `apply` share. It waits for its turn, and dies with its holder. */
 export async function acquireRunLock(): Promise<Release> {
   try {
-    return await acquireLock('run', tellWaiting);
+    return await acquireLock('run');
   } catch (error) {
     // A user with no home to write in has no agent either, and `apply` must still work for them.
     if (['EACCES', 'EROFS', 'ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return () => {};
     throw error;
   }
+}
+
+const turns = new Map<string, Promise<unknown>>();
+
+/** Does some work under a named lock, which keeps out other processes and other callers in this one. */
+export function exclusively<T>(name: string, work: () => Promise<T>): Promise<T> {
+  const locked = async (): Promise<T> => {
+    const release = await acquireLock(name);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  };
+  const turn = (turns.get(name) ?? Promise.resolve()).then(locked, locked);
+  turns.set(
+    name,
+    turn.then(
+      () => {},
+      () => {},
+    ),
+  );
+  return turn;
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 function read(path: string): string | undefined {
   try {
@@ -49,4 +49,13 @@ export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   } catch {
     return false;
   }
+}
+
+/** The names of a process and of all its descendants. */
+export function familyOf(pid: number): string[] {
+  const all = process.platform === 'linux' ? readdirSync('/proc').map(Number).filter(Boolean) : [];
+  const parents = new Map(all.map((each) => [each, Number(status(each)?.[1])]));
+  const family = [pid];
+  for (const member of family) for (const [each, parent] of parents) if (parent === member) family.push(each);
+  return family.flatMap((member) => processName(member) ?? []);
 }

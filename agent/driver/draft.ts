@@ -22,6 +22,10 @@ export function draftName(path: string): string {
   return `.towline-${Math.random().toString(36).slice(2, 12)}${extname(path).slice(0, 16)}`;
 }
 
+export function isDraftName(name: string): boolean {
+  return /^\.towline-[0-9a-z]{1,10}(\..*)?$/.test(name);
+}
+
 export async function pour(host: LocalHost, content: Content, fd: number): Promise<void> {
   for await (const piece of piecesOf(host, content)) writeFileSync(fd, piece);
 }

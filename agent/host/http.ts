@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createReadStream, createWriteStream, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { ConnectionOptions } from 'node:tls';
@@ -9,6 +9,7 @@ import type { Dispatcher } from 'undici';
 import { messageOf } from '#shared/source/error.ts';
 import { answerChallenge, basic, loginFor } from './http-login.ts';
 import type { Request, Response } from './request.ts';
+import { trustStore } from './trust-store.ts';
 
 export interface Surroundings {
   readonly env: Readonly<Record<string, string>>;
@@ -25,13 +26,6 @@ interface Hop {
 }
 
 const MOST_REDIRECTS = 10;
-
-/** Node carries its own list of authorities, which lacks those that the host's owner has added. */
-const TRUST_STORES = [
-  '/etc/ssl/certs/ca-certificates.crt',
-  '/etc/pki/tls/certs/ca-bundle.crt',
-  '/etc/ssl/ca-bundle.pem',
-];
 
 /** Streams the answer to a scratch file. A fault of the network is an answer too, with status -1. */
 export async function send(request: Request, around: Surroundings): Promise<Response> {
@@ -81,7 +75,7 @@ function tlsOptions(
   const read = (path: string | undefined): Buffer | undefined => (path ? readFileSync(path) : undefined);
   return {
     rejectUnauthorized: request.validateCerts !== false,
-    ca: read(request.caFile ?? env.SSL_CERT_FILE ?? TRUST_STORES.find((store) => existsSync(store))),
+    ca: read(request.caFile ?? trustStore(env)),
     cert: read(request.clientCert),
     key: read(request.clientKey ?? request.clientCert),
     ciphers: request.ciphers?.join(':'),

@@ -42,6 +42,8 @@ export interface RunRules {
   /** The `set_fact` and registered names that a report carries for other hosts. */
   readonly exports: readonly string[];
   readonly localhostPlays: 'each-host' | 'skip';
+  /** `python_modules`. */
+  readonly pythonModules?: boolean;
 }
 
 export interface TreeFile {

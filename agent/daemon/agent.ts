@@ -1,0 +1,160 @@
+import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { messageOf } from '#shared/source/error.ts';
+import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
+import type { Progress } from '#shared/wire/report.ts';
+import { Client, Refusal } from './client.ts';
+import { closeRun, failedRun } from './closing.ts';
+import { type Decision, decide, type Occasion, planJob, type Situation } from './decision.ts';
+import { fixedEnvironment } from './environment.ts';
+import { reportFacts, storedTold } from './facts.ts';
+import { storedHistory, storedLastRun, updateHistory } from './history.ts';
+import { enrolledIdentity } from './identity.ts';
+import { contentKey, type Job, type Letter, storedManifest } from './job.ts';
+import { exclusively } from './lock.ts';
+import { log } from './log.ts';
+import { drainOutbox } from './outbox.ts';
+import { localPause, reportPause } from './pause.ts';
+import { bootId } from './processes.ts';
+import { answerRotation, mendBlobs, pruneBlobs } from './pull.ts';
+import { logLetter } from './summary.ts';
+import { awaitAbandonedRun, Worker } from './worker.ts';
+
+/** What one look at the situation came to. A run whose worker died at its very end has neither. */
+export interface Turn {
+  readonly letter?: Letter | undefined;
+  readonly rest?: string;
+}
+
+/** The steps that `once` and the daemon share. */
+export class Agent {
+  readonly client: Client = new Client(enrolledIdentity());
+  /** Whether the last pull got an answer. */
+  online = false;
+  private pruned: number | undefined;
+
+  situation(): Situation {
+    const manifest = storedManifest.read();
+    const central = manifest?.pause ?? undefined;
+    // The server lifts its own pause, so this host's clock counts only while that cannot be heard.
+    const lapsed = !this.online && (central?.until ?? Number.POSITIVE_INFINITY) < Date.now() + this.client.skewMs;
+    const pause = localPause() ?? (lapsed ? undefined : central);
+    return {
+      manifest,
+      pause,
+      history: storedHistory.read() ?? {},
+      last: storedLastRun.read(),
+      boot: bootId(),
+      now: Date.now(),
+    };
+  }
+
+  /** Sees out a run that an earlier agent began. */
+  async recover(): Promise<void> {
+    const letter = await exclusively('turn', awaitAbandonedRun);
+    if (letter) logLetter(letter);
+  }
+
+  /** Runs if there is reason to, in the worker given or a new one. */
+  turn(occasion: Occasion | undefined, ready?: Worker): Promise<Turn> {
+    return this.perform((situation) => decide(situation, occasion), ready);
+  }
+
+  async answerPlan(): Promise<boolean> {
+    if (!planJob(this.situation())) return false;
+    const { rest } = await this.perform((situation) => {
+      const job = planJob(situation);
+      return job ? { job } : { rest: 'The plan has been answered' };
+    });
+    return rest === undefined;
+  }
+
+  private perform(choose: (situation: Situation) => Decision, ready?: Worker): Promise<Turn> {
+    return exclusively('turn', async () => {
+      const abandoned = await awaitAbandonedRun();
+      if (abandoned) logLetter(abandoned);
+      const situation = this.situation();
+      const decision = choose(situation);
+      if ('rest' in decision) return decision;
+      const { job } = decision;
+      if (this.online && situation.last?.outcome === 'failed') await mendBlobs(this.client).catch(() => {});
+      const letter = await (ready ?? new Worker()).run(job, this.progressSender(job));
+      if (letter) logLetter(letter);
+      if (!job.plan && situation.history.applied?.content !== contentKey(job.content)) {
+        // The run may have shut this host out. Only a new connection can show that it has not.
+        this.client.reconnect();
+        if (job.trigger === 'revision' && letter && 'report' in letter && letter.report.recap.changed > 0)
+          storedTold.remove();
+      }
+      if (this.pruned !== job.sequence)
+        await pruneBlobs().catch((error) => log.warn(`Old blobs stay: ${messageOf(error)}`));
+      this.pruned = job.sequence;
+      return { letter };
+    });
+  }
+
+  private progressSender({ trigger, plan }: Job): (progress: Progress) => void {
+    let wanted = this.online && !plan && ['revision', 'converge'].includes(trigger);
+    return (body) => {
+      if (!wanted) return;
+      wanted = false;
+      this.client.call(AGENT_ROUTES.progress, { method: 'POST', body }).then(
+        (answer) => {
+          wanted = (answer as { wanted?: unknown } | undefined)?.wanted === true;
+        },
+        () => {},
+      );
+    };
+  }
+
+  /** A revoked host keeps its reports for when it has joined again. What the server refuses otherwise is dropped. */
+  private async unlessRefused(what: string, work: Promise<unknown>): Promise<void> {
+    await work.catch((error) => {
+      if (!(error instanceof Refusal) || error.status === 401) throw error;
+      log.error(`${what} was refused. ${error.message}`);
+    });
+  }
+
+  sendReports(): Promise<void> {
+    this.client.adopt(enrolledIdentity());
+    return drainOutbox((letter) => {
+      const [route, body] =
+        'plan' in letter ? [AGENT_ROUTES.plans, letter.plan] : [AGENT_ROUTES.reports, letter.report];
+      return this.unlessRefused('A report', this.client.call(route, { method: 'POST', body }));
+    });
+  }
+
+  /** All else that the server is to hear. */
+  async sendNews(): Promise<void> {
+    await this.unlessRefused('The pause', reportPause(this.client));
+    await answerRotation(this.client);
+    await this.unlessRefused('The set of facts', reportFacts(this.client));
+  }
+
+  /** Reboots if the last run asked for it. Its report goes first, if it can. */
+  async rebootIfDue(): Promise<void> {
+    const { reboot } = storedHistory.read() ?? {};
+    if (reboot?.boot !== bootId() || reboot.ordered) return;
+    await this.sendReports().catch(() => {});
+    await sleep(reboot.delaySeconds * 1000);
+    log.info('Rebooting, as the playbook asks');
+    updateHistory((history) => {
+      history.reboot = { ...reboot, ordered: true };
+    });
+    try {
+      await promisify(execFile)('/bin/sh', ['-c', reboot.command], { env: fixedEnvironment(), timeout: 600_000 });
+    } catch (error) {
+      // The shutdown may end the very command that began it.
+      if ((error as { signal?: string | null }).signal) return;
+      updateHistory((history) => {
+        history.reboot = undefined;
+        history.rebooted = history.rebooted && { ...history.rebooted, tasks: history.rebooted.tasks.slice(0, -1) };
+      });
+      const decision = decide(this.situation(), 'manual');
+      const why = `The host could not be rebooted: ${(error as { stderr?: string }).stderr?.trim() || 'its command failed'}`;
+      if ('job' in decision) closeRun(decision.job, failedRun(decision.job, why), false);
+      log.error(why);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { messageOf, TowlineError } from '#shared/source/error.ts';
+import { Agent } from './agent.ts';
+import { Refusal, Unavailable } from './client.ts';
+import { log } from './log.ts';
+import { queuedNames } from './outbox.ts';
+import { pull } from './pull.ts';
+import { confirmUpgrade, upgradeIfOffered } from './upgrade.ts';
+import { Worker } from './worker.ts';
+
+/** The exit codes of `agent once`, beside 0 for a host that converged and 1 for an error. */
+const FAILED = 2;
+const NOT_RUN = 3;
+
+/** One pull, run and report. For the timer, a host that is paused or has nothing to run is no failure. */
+export async function once(worker: Worker, timer: boolean): Promise<number> {
+  const agent = new Agent();
+  try {
+    await pull(agent.client, 0);
+    agent.online = true;
+    confirmUpgrade();
+  } catch (error) {
+    if (!(error instanceof Unavailable) || !agent.situation().manifest) throw error;
+    log.warn(`${error.message}. The last verified manifest runs, and its report waits.`);
+  }
+  const { letter, rest } = await agent.turn(timer ? 'schedule' : 'manual', worker);
+  if (rest) log.info(rest);
+  try {
+    if (agent.online) {
+      await agent.answerPlan();
+      await agent.sendReports();
+      await agent.sendNews();
+      if (timer) await upgradeIfOffered(agent.client);
+    }
+  } catch (error) {
+    if (error instanceof Refusal || !(error instanceof TowlineError)) throw error;
+    log.warn(`${messageOf(error)}. ${queuedNames().length} reports wait.`);
+  } finally {
+    await agent.rebootIfDue();
+  }
+  const outcome = rest
+    ? undefined
+    : letter && 'report' in letter
+      ? letter.report.outcome
+      : agent.situation().last?.outcome;
+  return outcome === 'converged' ? 0 : outcome === 'failed' ? FAILED : timer ? 0 : NOT_RUN;
+}
+
+/** What a new release must manage before it takes over: to read the state, start a worker, and hear from the server. */
+export async function checkIn(): Promise<void> {
+  const agent = new Agent();
+  const worker = new Worker([]);
+  try {
+    agent.situation();
+    await pull(agent.client, 0);
+    if (!(await worker.started)) throw new TowlineError('A worker does not start');
+  } finally {
+    worker.dismiss();
+  }
+}

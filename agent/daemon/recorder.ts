@@ -1,0 +1,135 @@
+import type { Outcome, Recap, RunEvent } from '#shared/events/events.ts';
+import { redact } from '#shared/events/redact.ts';
+import { unifiedLines } from '#shared/events/unified.ts';
+import { str } from '#shared/python/repr.ts';
+import { describePosition, shortPath } from '#shared/source/explanation.ts';
+import { MAX_REPORT_BYTES } from '#shared/wire/protocol.ts';
+import type { Progress, TaskReport } from '#shared/wire/report.ts';
+import { NO_RECAP } from './closing.ts';
+
+const MOST_TEXT = 64 * 1024;
+const MOST_WARNINGS = 100;
+/** Exports and names need room too. */
+const MOST_TASK_BYTES = MAX_REPORT_BYTES / 2;
+
+function cut(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most)}\n[${text.length - most} more characters are left out]` : text;
+}
+
+function joined(parts: readonly (string | undefined)[]): string | undefined {
+  return cut(parts.filter(Boolean).join('\n'), MOST_TEXT) || undefined;
+}
+
+/** A play on `localhost` runs under that name, and counts for this host too. */
+function sum(recaps: Iterable<Recap>): Recap {
+  const total = { ...NO_RECAP };
+  for (const recap of recaps) for (const key of Object.keys(total) as (keyof Recap)[]) total[key] += recap[key];
+  return total;
+}
+
+function outputOf({ status, shown, result }: Outcome): string | undefined {
+  if (status === 'failed')
+    return joined(['stdout', 'stderr'].map((key) => str(result.get(key) ?? '').slice(-MOST_TEXT / 2)));
+  if (!shown || status === 'skipped') return undefined;
+  return str(result.get('msg') ?? new Map([...result].filter(([key]) => key !== 'changed' && key !== 'failed')));
+}
+
+/** Drops the uneventful tasks, then long texts, then the earliest tasks, until the server will take the report. */
+export function fitted(tasks: TaskReport[], mostBytes: number = MOST_TASK_BYTES): TaskReport[] {
+  const fits = (list: TaskReport[]): boolean => Buffer.byteLength(JSON.stringify(list)) <= mostBytes;
+  if (fits(tasks)) return tasks;
+  let rest = tasks.filter(({ status }) => status !== 'ok' && status !== 'skipped');
+  if (fits(rest)) return rest;
+  const short = (text: string | undefined): string | undefined => text && cut(text, 1000);
+  rest = rest.map((task) => ({
+    ...task,
+    diff: short(task.diff),
+    output: short(task.output),
+    error: short(task.error),
+  }));
+  while (!fits(rest)) rest = rest.slice(Math.ceil(rest.length / 2));
+  return rest;
+}
+
+/** Turns a run's events into the tasks of its report. */
+export class Recorder {
+  readonly tasks: { readonly id: string; readonly report: TaskReport }[] = [];
+  readonly warnings: Set<string> = new Set();
+  /** Counted as the run goes, for one that ends before its recap. */
+  recap: Recap = { ...NO_RECAP };
+  /** The task under way. */
+  current = '';
+  root = '/';
+  private play = '';
+  private items: Pick<TaskReport, 'diff' | 'error' | 'output' | 'note'>[] = [];
+  private itemLength = 0;
+
+  progress(run: string): Progress {
+    return {
+      run,
+      task: this.current.slice(0, 1000),
+      done: this.tasks.length,
+      changed: this.recap.changed,
+      failed: this.recap.failed,
+    };
+  }
+
+  warn(message: string): void {
+    if (this.warnings.size < MOST_WARNINGS) this.warnings.add(cut(message, 2000));
+  }
+
+  hear(unredacted: RunEvent): void {
+    const event = redact(unredacted, 'record');
+    if (event.type === 'play') this.play = event.name;
+    else if (event.type === 'task') this.current = event.task.name;
+    else if (event.type === 'warning')
+      this.warn((event.at ? `${describePosition(event.at, this.root)}: ` : '') + event.message);
+    else if (event.type === 'recap') this.recap = sum(event.hosts.values());
+    else if (event.type === 'item' || event.type === 'result') {
+      const hidden = (unredacted as Outcome).diffs.length > event.diffs.length;
+      // A failure is worth telling even after the text of thousands of items.
+      if (event.type === 'item' && this.itemLength > (event.status === 'failed' ? 2 : 1) * MOST_TEXT) return;
+      if (event.type === 'item' || !event.looped || this.items.length === 0) this.note(event, hidden);
+      if (event.type === 'result') this.finish(event);
+    }
+  }
+
+  private note(outcome: Outcome, hidden: boolean): void {
+    const changed = outcome.result.get('changed') === true;
+    const diff = changed ? joined(outcome.diffs.map((each) => unifiedLines(each).join('\n'))) : undefined;
+    const note = changed && hidden ? 'The diff is left out, since it could hold a secret' : undefined;
+    const item = { diff, note, error: outcome.error, output: outputOf(outcome) };
+    if (!(diff || note || item.error || item.output)) return;
+    this.items.push(item);
+    this.itemLength += JSON.stringify(item).length;
+  }
+
+  private finish({ task, status, result, held, ignored, bridged, milliseconds, error }: Outcome): void {
+    const { items, recap } = this;
+    const report: TaskReport = {
+      name: cut(task.name, 1000),
+      action: task.action,
+      play: this.play,
+      file: task.at && shortPath(task.at.file, this.root),
+      line: task.at?.line,
+      handler: task.handler || undefined,
+      bridged: bridged || undefined,
+      status: held !== undefined && status === 'skipped' ? 'held' : status,
+      milliseconds: Math.round(milliseconds),
+      diff: joined(items.map((item) => item.diff)),
+      error: joined(items.map((item) => item.error)) ?? joined([error]),
+      output: joined(items.map((item) => item.output)),
+      ignored: ignored || undefined,
+      note: held ?? items.find((item) => item.note)?.note,
+    };
+    // Check mode skips what it cannot predict, and says so; a false `when` gives its condition instead.
+    if (status === 'skipped' && held === undefined && /check mode/i.test(str(result.get('msg') ?? '')))
+      report.unpredicted = true;
+    this.tasks.push({ id: task.id, report });
+    this.items = [];
+    this.itemLength = 0;
+    if (ignored) recap.ignored++;
+    recap[ignored || status === 'changed' ? 'ok' : status]++;
+    if (status === 'changed') recap.changed++;
+  }
+}
