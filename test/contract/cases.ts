@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse, parseDocument } from 'yaml';
+import { parse, parseDocument, visit } from 'yaml';
 import { ROOT } from '../support/towline.ts';
 
 const CASES = join(ROOT, 'test/contract/cases');
@@ -20,6 +20,8 @@ function loadSuite(group, file) {
   const { cases, ...shared } = parse(text, { merge: true });
   // Read as plain text, `0644` and `yes` reach the playbook as they were written.
   const written = parseDocument(text, { schema: 'failsafe' });
+  // A case may run without the one that holds its anchors.
+  visit(written, { Alias: (_key, alias) => alias.resolve(written).clone() });
   const recording = join(CASES, group, `${module}.json`);
   const recorded = existsSync(recording) ? JSON.parse(readFileSync(recording, 'utf8')) : {};
   const names = cases.map(({ name }) => name);
