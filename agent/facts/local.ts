@@ -1,19 +1,18 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { readConfigFile } from '#shared/config/ini.ts';
+import { interpolate, parseIni, sectionValues } from '#shared/python/configparser.ts';
 import { parseJson } from '#shared/python/json.ts';
 import { messageOf } from '#shared/source/error.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
 import { type FactGroup, fact, type Machine, orNothing } from './machine.ts';
 
 function readIni(text: string, file: string): Dict {
-  const sections = new Map<string, Dict>();
-  const entries = [...readConfigFile(text, file, { inlineComments: false }).values()];
-  const defaults = entries.filter(({ section }) => section === 'DEFAULT').map(({ key, text }) => [key, text] as const);
-  for (const [, name = ''] of text.matchAll(/^\[(.+)\]/gm))
-    if (name !== 'DEFAULT') sections.set(name, new Map(defaults));
-  for (const { section, key, text } of entries) sections.get(section)?.set(key, text);
-  return sections;
+  const sections = parseIni(text, file);
+  const read = (name: string): Dict => {
+    const values = sectionValues(sections, name);
+    return new Map([...values].map(([key, value]) => [key, interpolate(value ?? '', (other) => values.get(other))]));
+  };
+  return new Map([...sections.keys()].filter((name) => name !== 'DEFAULT').map((name) => [name, read(name)]));
 }
 
 /** As in Ansible, a file that gives no facts has the reason as its value. */

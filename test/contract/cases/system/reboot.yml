@@ -1,0 +1,2 @@
+cases:
+  - { name: refuses on the machine that runs the playbook, args: { reboot_timeout: 60 } }
