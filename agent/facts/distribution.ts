@@ -4,8 +4,8 @@ import { type FactGroup, fact, type Machine } from './machine.ts';
 interface Kind {
   readonly name: string;
   readonly family: string;
-  /** The release file that Ansible credits, and what it calls that file's format. */
-  readonly file?: readonly [path: string, variety: string];
+  /** The release file that Ansible credits, what it calls that file's format, and the words that it found there. */
+  readonly file?: readonly [path: string, variety: string, sought?: string];
 }
 
 const debian = (name: string): Kind => ({ name, family: 'Debian', file: ['/etc/os-release', 'Debian'] });
@@ -21,13 +21,13 @@ const KINDS: ReadonlyMap<string, Kind> = new Map([
   ['kali', debian('Kali')],
   ['parrot', debian('Parrot')],
   ['devuan', debian('Devuan')],
-  ['rhel', redHat('RedHat')],
-  ['centos', redHat('CentOS')],
+  ['rhel', { name: 'RedHat', family: 'RedHat', file: ['/etc/redhat-release', 'RedHat', 'Red Hat'] }],
+  ['centos', { name: 'CentOS', family: 'RedHat', file: ['/etc/centos-release', 'CentOS'] }],
   ['rocky', redHat('Rocky')],
   ['almalinux', redHat('AlmaLinux')],
   ['fedora', redHat('Fedora')],
   ['cloudlinux', redHat('CloudLinux')],
-  ['ol', { name: 'OracleLinux', family: 'RedHat', file: ['/etc/oracle-release', 'OracleLinux'] }],
+  ['ol', { name: 'OracleLinux', family: 'RedHat', file: ['/etc/oracle-release', 'OracleLinux', 'Oracle Linux'] }],
   ['amzn', { name: 'Amazon', family: 'RedHat', file: ['/etc/os-release', 'Amazon'] }],
   ['alpine', { name: 'Alpine', family: 'Alpine', file: ['/etc/alpine-release', 'Alpine'] }],
   ['arch', { name: 'Archlinux', family: 'Archlinux', file: ['/etc/arch-release', 'Archlinux'] }],
@@ -61,7 +61,7 @@ function distributionFacts(machine: Machine): PlainRecord {
   let version = release.VERSION_ID;
   let minor: string | undefined;
   let codename =
-    release.VERSION_CODENAME ?? release.UBUNTU_CODENAME ?? /\((\D+)\)|,\s*(\D+)/.exec(release.VERSION ?? '')?.[1];
+    release.VERSION_CODENAME ?? release.UBUNTU_CODENAME ?? /\((\D+)\)/.exec(release.VERSION ?? '')?.[1];
   if (kind.name === 'Debian') {
     const exact = machine.text('/etc/debian_version');
     minor = /^\d+\.(\d+)/.exec(exact ?? '')?.[1];
@@ -71,6 +71,8 @@ function distributionFacts(machine: Machine): PlainRecord {
   } else if (kind.name === 'CentOS') {
     version = /release (\d+\.\d+)/.exec(machine.text('/etc/centos-release') ?? '')?.[1] ?? version;
     if (release.NAME === 'CentOS Stream') codename = 'Stream';
+  } else if (kind.family === 'Suse') {
+    codename = version?.split('.')[1] ?? (kind.name === 'SLES' ? '0' : codename);
   }
   return {
     distribution: kind.name,
@@ -80,7 +82,8 @@ function distributionFacts(machine: Machine): PlainRecord {
     distribution_release: codename ?? 'NA',
     distribution_file_path: kind.file?.[0] ?? '/etc/os-release',
     distribution_file_variety: kind.file?.[1] ?? 'NA',
-    distribution_file_parsed: true,
+    distribution_file_search_string: kind.file?.[2],
+    distribution_file_parsed: kind.name === 'Archlinux' ? undefined : true,
     os_family: kind.family,
   };
 }
@@ -129,9 +132,8 @@ export const DISTRIBUTION: readonly FactGroup[] = [
     names: [
       'distribution',
       'os_family',
-      ...['version', 'major_version', 'minor_version', 'release', 'file_path', 'file_variety', 'file_parsed'].map(
-        (part) => `distribution_${part}`,
-      ),
+      ...['version', 'major_version', 'minor_version', 'release'].map((part) => `distribution_${part}`),
+      ...['path', 'variety', 'search_string', 'parsed'].map((part) => `distribution_file_${part}`),
     ],
     read: distributionFacts,
   },

@@ -38,7 +38,6 @@ function jobLine(args: Arguments): string {
   const fields = [args.minute, args.hour, args.day, args.month, args.weekday];
   if (args.special_time && fields.some((field) => field !== '*'))
     fail('You must specify time and date fields or special time.');
-  if (args.cron_file && !args.user) fail('To use cron_file=... parameter you must specify user=... as well');
   const time = args.special_time ? `@${args.special_time}` : fields.join(' ');
   const job = args.job?.replace(/^[\r\n]+|[\r\n]+$/g, '');
   return asBytes(`${args.disabled ? '#' : ''}${time} ${args.cron_file ? `${args.user} ` : ''}${job}`);
@@ -97,6 +96,7 @@ export default defineModule({
       fail("You must specify 'job' to install a new cron job or variable");
     if (state === 'present' && !args.env && (args.insertafter || args.insertbefore))
       fail('Insertafter and insertbefore parameters are valid only with env=yes');
+    if (state === 'present' && cron_file && !args.user) fail('To use cron_file=... parameter you must specify user=... as well');
     if (/[\r\n]/.test(args.name)) fail('name cannot hold a line break');
     if (/[\r\n]/.test(args.job?.trim() ?? '')) task.warn('cron reads each line of this job as an entry of its own.');
     if (cron_file && !/^[\w-]+$/.test(basename(cron_file)))

@@ -25,7 +25,7 @@ function fieldsAt(line: string, { name, src }: Place): string[] | undefined {
   if (fields.length < 4 || fields.length > 6 || fields[1] !== escapeField(name)) return undefined;
   const otherSwap =
     src !== undefined && /^(none|swap)$/.test(name) && fields[2] === 'swap' && fields[0] !== escapeField(src);
-  return otherSwap ? undefined : [...fields, '0', '0'].slice(0, 6);
+  return otherSwap ? undefined : fields;
 }
 
 /** Lines that already say the same stay as they are written. */

@@ -11,17 +11,52 @@ cases:
   - name: the first key
     given: afresh
     args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new }
-  - { name: adds, args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new } }
-  - { name: finds it, args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f } }
+  - {
+      name: adds,
+      args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new },
+    }
+  - {
+      name: finds it,
+      args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f },
+    }
   - name: finds options in another order
     args:
       user: ana
       key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f old laptop
       key_options: from="10.0.0.1,10.0.0.2",no-pty
-  - { name: drops options, args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f old laptop } }
-  - { name: sets options and a comment, args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f, key_options: 'command="echo a, b",restrict', comment: é b } }
-  - { name: removes, args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f old laptop, state: absent } }
-  - { name: removes none, args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new, state: absent } }
+  - {
+      name: drops options,
+      args:
+        { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f old laptop },
+    }
+  - {
+      name: sets options and a comment,
+      args:
+        {
+          user: ana,
+          key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f,
+          key_options: 'command="echo a, b",restrict',
+          comment: é b,
+        },
+    }
+  - {
+      name: removes,
+      args:
+        {
+          user: ana,
+          key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f old laptop,
+          state: absent,
+        },
+    }
+  - {
+      name: removes none,
+      args:
+        {
+          user: ana,
+          key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new,
+          state: absent,
+        },
+    }
   - name: exclusive
     args:
       user: ana
@@ -30,15 +65,41 @@ cases:
         # two of them
         ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new
         ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f
-  - { name: another path, args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new, path: "{{ dir }}/keys/ana", manage_dir: false } }
+  - {
+      name: another path,
+      args:
+        {
+          user: ana,
+          key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new,
+          path: "{{ dir }}/keys/ana",
+          manage_dir: false,
+        },
+    }
   - name: from a file
     given: afresh; echo 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new' > key
     args: { user: ana, key: "file://{{ dir }}/key" }
   - name: through a link
     given: afresh; mkdir d; touch d/real; ln -s d/real link
-    args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new, path: "{{ dir }}/link", follow: true, manage_dir: false }
+    args:
+      {
+        user: ana,
+        key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new,
+        path: "{{ dir }}/link",
+        follow: true,
+        manage_dir: false,
+      }
   - name: in place of a link
     given: afresh; mkdir d; touch d/real; ln -s d/real link
-    args: { user: ana, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new, path: "{{ dir }}/link", manage_dir: false }
+    args:
+      {
+        user: ana,
+        key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new,
+        path: "{{ dir }}/link",
+        manage_dir: false,
+      }
   - { name: no key, args: { user: ana, key: hello there }, says: invalid key specified }
-  - { name: no user, args: { user: bo, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new }, says: Failed to lookup user bo }
+  - {
+      name: no user,
+      args: { user: bo, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new },
+      says: Failed to lookup user bo,
+    }

@@ -11,7 +11,10 @@ probe: |
 ignore: [fingerprint, public_key, diff]
 cases:
   - { name: creates, args: { path: "{{ dir }}/new", type: ed25519, comment: mine } }
-  - { name: creates RSA for an owner, args: { path: "{{ dir }}/new", size: 2048, owner: ana, mode: "0400", comment: "" } }
+  - {
+      name: creates RSA for an owner,
+      args: { path: "{{ dir }}/new", size: 2048, owner: ana, mode: "0400", comment: "" },
+    }
   - { name: creates without a comment, args: { path: "{{ dir }}/new", type: ecdsa, size: 384 } }
   - name: creates with a passphrase
     args: { path: "{{ dir }}/new", type: ed25519, passphrase: open sesame, comment: mine }
@@ -26,5 +29,10 @@ cases:
   - { name: another type is left, args: { path: "{{ dir }}/old", type: ed25519, regenerate: never } }
   - { name: another type fails, args: { path: "{{ dir }}/old", type: ed25519, regenerate: fail } }
   - { name: by force, args: { path: "{{ dir }}/old", type: ecdsa, force: true, comment: second } }
-  - { name: a broken key stays, given: echo broken > old; chmod 600 old, probe: cat old, args: { path: "{{ dir }}/old" } }
+  - {
+      name: a broken key stays,
+      given: echo broken > old; chmod 600 old,
+      probe: cat old,
+      args: { path: "{{ dir }}/old" },
+    }
   - { name: removes, args: { path: "{{ dir }}/old", state: absent }, probe: ls }

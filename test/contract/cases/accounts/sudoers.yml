@@ -1,5 +1,6 @@
 reads: true
-given: rm -f /etc/sudoers.d/*; echo 'ana ALL=NOPASSWD: ALL' > /etc/sudoers.d/old
+given: |
+  rm -f /etc/sudoers.d/*; echo 'ana ALL=NOPASSWD: ALL' > /etc/sudoers.d/old
 watch: [/etc/sudoers.d]
 cases:
   - { name: a user, args: { name: new, user: ana, commands: /bin/ls } }

@@ -33,7 +33,11 @@ cases:
   - { name: shares a number, args: { name: bo, uid: 1500, non_unique: true } }
   - { name: sets groups, given: afresh; usermod -G adm ana, args: { name: ana, groups: "crew, 1601" } }
   - { name: appends groups, given: afresh; usermod -G adm ana, args: { name: ana, groups: [crew], append: true } }
-  - { name: appends nothing new, given: "afresh; usermod -G adm,crew ana", args: { name: ana, groups: crew, append: yes } }
+  - {
+      name: appends nothing new,
+      given: "afresh; usermod -G adm,crew ana",
+      args: { name: ana, groups: crew, append: yes },
+    }
   - { name: appends without groups, args: { name: ana, append: true } }
   - { name: clears groups, given: afresh; usermod -G adm ana, args: { name: ana, groups: [] } }
   - { name: its primary group among the others, args: { name: ana, groups: [ana] } }
@@ -56,7 +60,14 @@ cases:
   - { name: removes with its home, args: { name: ana, state: absent, remove: true, force: true } }
   - { name: removes none, args: { name: bo, state: absent } }
   - name: makes a key
-    args: { name: ana, generate_ssh_key: true, ssh_key_type: ed25519, ssh_key_comment: hers, ssh_key_passphrase: open sesame }
+    args:
+      {
+        name: ana,
+        generate_ssh_key: true,
+        ssh_key_type: ed25519,
+        ssh_key_comment: hers,
+        ssh_key_passphrase: open sesame,
+      }
     probe: ssh-keygen -y -P 'open sesame' -f /home/ana/.ssh/id_ed25519 | diff - /home/ana/.ssh/id_ed25519.pub
     ignore: [ssh_fingerprint, ssh_public_key, stdout, stdout_lines]
   - name: keeps a key

@@ -10,11 +10,17 @@ cases:
   - { name: another comment, args: { rule: allow, src: 10.0.0.0/8, port: 5432, comment: données } }
   - { name: a list of ports, args: { rule: allow, to_port: "443,81,6000:6007", proto: udp, direction: out } }
   - { name: an interface, args: { rule: deny, direction: in, interface: eth0, from_ip: 192.0.2.7/32, from_port: 53 } }
-  - { name: a route, args: { rule: allow, route: true, interface_in: eth0, interface_out: eth1, dest: "2001:db8::/32" } }
+  - {
+      name: a route,
+      args: { rule: allow, route: true, interface_in: eth0, interface_out: eth1, dest: "2001:db8::/32" },
+    }
   - { name: a profile, args: { rule: allow, name: OpenSSH } }
   - { name: finds a profile, args: { rule: allow, name: WWW Full } }
   - { name: inserts, args: { rule: deny, src: 192.0.2.7, insert: 1 } }
-  - { name: inserts among version 6, args: { rule: deny, src: "2001:db8::1", insert: 0, insert_relative_to: first-ipv6 } }
+  - {
+      name: inserts among version 6,
+      args: { rule: deny, src: "2001:db8::1", insert: 0, insert_relative_to: first-ipv6 },
+    }
   - { name: deletes, args: { rule: allow, port: 22, proto: tcp, delete: true } }
   - { name: deletes a profile, args: { rule: allow, name: WWW Full, delete: true } }
   - { name: deletes none, args: { rule: deny, src: 192.0.2.7, delete: true }, reads: false }

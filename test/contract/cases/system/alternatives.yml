@@ -13,7 +13,12 @@ cases:
   - { name: registers, args: { name: tool, path: "{{ dir }}/c", priority: 5, state: present } }
   - { name: a new priority, args: { name: tool, path: "{{ dir }}/b", priority: 30, state: auto } }
   - name: followers
-    args: { name: tool, path: "{{ dir }}/c", subcommands: [{ name: tool.1, link: "{{ dir }}/tool.1", path: "{{ dir }}/c.1" }] }
+    args:
+      {
+        name: tool,
+        path: "{{ dir }}/c",
+        subcommands: [{ name: tool.1, link: "{{ dir }}/tool.1", path: "{{ dir }}/c.1" }],
+      }
   - name: back to automatic
     given: touch a b; update-alternatives --remove-all tool || true; update-alternatives --install $dir/tool tool $dir/a 20; update-alternatives --set tool $dir/a
     probe: update-alternatives --query tool
