@@ -60,8 +60,7 @@ function distributionFacts(machine: Machine): PlainRecord {
   const kind = kindOf(release);
   let version = release.VERSION_ID;
   let minor: string | undefined;
-  let codename =
-    release.VERSION_CODENAME ?? release.UBUNTU_CODENAME ?? /\((\D+)\)/.exec(release.VERSION ?? '')?.[1];
+  let codename = release.VERSION_CODENAME ?? release.UBUNTU_CODENAME ?? /\((\D+)\)/.exec(release.VERSION ?? '')?.[1];
   if (kind.name === 'Debian') {
     const exact = machine.text('/etc/debian_version');
     minor = /^\d+\.(\d+)/.exec(exact ?? '')?.[1];

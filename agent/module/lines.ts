@@ -24,6 +24,11 @@ export function readLines(host: Host, path: string): string[] | undefined {
   return bytes && splitLines(bytes.toString('latin1'));
 }
 
+/** A file's last line may lack its end, and needs one before another follows. */
+export function ended(line: string): string {
+  return line.endsWith('\n') ? line : `${line}\n`;
+}
+
 export function joinLines(lines: readonly string[]): Buffer {
   return Buffer.from(lines.join(''), 'latin1');
 }

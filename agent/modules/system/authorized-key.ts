@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Host } from '../../host/host.ts';
 import { findUser } from '../../module/accounts.ts';
 import { ensureDirectory } from '../../module/ensure.ts';
-import { asBytes, asText, joinLines, readLines } from '../../module/lines.ts';
+import { asBytes, asText, ended, joinLines, readLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, path, str } from '../../module/params.ts';
 import { echo } from './echo.ts';
@@ -75,7 +75,7 @@ export default defineModule({
     const entries = new Map<string | number, PublicKey | string>();
     for (const [index, line] of before.entries()) {
       const key = parsePublicKey(line);
-      entries.set(key?.blob ?? index, key ?? line.replace(/(?<!\n)$/, '\n'));
+      entries.set(key?.blob ?? index, key ?? ended(line));
     }
     let changed = false;
     for (const key of wanted) {

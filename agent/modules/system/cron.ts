@@ -96,7 +96,8 @@ export default defineModule({
       fail("You must specify 'job' to install a new cron job or variable");
     if (state === 'present' && !args.env && (args.insertafter || args.insertbefore))
       fail('Insertafter and insertbefore parameters are valid only with env=yes');
-    if (state === 'present' && cron_file && !args.user) fail('To use cron_file=... parameter you must specify user=... as well');
+    if (state === 'present' && cron_file && !args.user)
+      fail('To use cron_file=... parameter you must specify user=... as well');
     if (/[\r\n]/.test(args.name)) fail('name cannot hold a line break');
     if (/[\r\n]/.test(args.job?.trim() ?? '')) task.warn('cron reads each line of this job as an entry of its own.');
     if (cron_file && !/^[\w-]+$/.test(basename(cron_file)))

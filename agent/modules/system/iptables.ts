@@ -33,7 +33,6 @@ async function* converge(host: Host, tool: string, args: IptablesArgs, rule: rea
       fail(`To ${wanted ? 'create' : 'delete'} the chain ${args.chain}, set chain_management: true`);
     yield* run(command(wanted ? '-N' : '-X'));
   } else if ((await succeeds(command('-C', ...rule))) !== wanted) {
-    if (wanted && args.chain_management && !(await succeeds(command('-S')))) yield* run(command('-N'));
     if (!wanted) yield* run(command('-D', ...rule));
     else if (args.action === 'append') yield* run(command('-A', ...rule));
     else yield* run(command('-I', ...(args.rule_num ? [args.rule_num] : []), ...rule));

@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { fnmatch } from '#shared/python/fnmatch.ts';
-import { asBytes, joinLines, readLines } from '../../module/lines.ts';
+import { asBytes, ended, joinLines, readLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { bool, choice, path, str } from '../../module/params.ts';
 import { echo } from './echo.ts';
@@ -72,7 +72,7 @@ export default defineModule({
       if (adding) return !complete && own.some((key) => equal(entry, key) || (!key.marker && rivals(entry, key)));
       return args.key ? own.some((key) => equal(entry, key)) : !entry.marker;
     };
-    const kept = lines.filter(({ entry }) => !entry || !goes(entry)).map(({ text }) => text.replace(/(?<!\n)$/, '\n'));
+    const kept = lines.filter(({ entry }) => !entry || !goes(entry)).map(({ text }) => ended(text));
     const written = (line: string): string => {
       const entry = parse(line);
       return `${args.hash_host && entry && isFor(name, entry) ? line.replace(entry.hosts, hashed(name, randomBytes(20))) : line}\n`;

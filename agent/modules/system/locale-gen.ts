@@ -1,6 +1,6 @@
 import type { Host } from '../../host/host.ts';
 import { ensureFile } from '../../module/ensure.ts';
-import { joinLines, readLines } from '../../module/lines.ts';
+import { ended, joinLines, readLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { choice, strings } from '../../module/params.ts';
 import { program, run } from '../../module/run.ts';
@@ -53,9 +53,7 @@ export default defineModule({
     if (names.some((name) => exists(name) !== wanted)) {
       const bare = (line: string): string => line.replace(/^#?[ \t]*/, '');
       const named = (line: string): string | undefined => names.find((name) => bare(line).startsWith(`${name} `));
-      const edited = lines.map((line) =>
-        (named(line) ? `${wanted ? '' : '# '}${bare(line)}` : line).replace(/(?<!\n)$/, '\n'),
-      );
+      const edited = lines.map((line) => ended(named(line) ? `${wanted ? '' : '# '}${bare(line)}` : line));
       const unlisted = wanted ? names.filter((name) => !lines.some((line) => named(line) === name)) : [];
       const added = unlisted.flatMap((name) => entryOf(name) ?? []).map((entry) => `${entry}\n`);
       yield* ensureFile(host, LIST, joinLines([...edited, ...added]), { diff: false });

@@ -1,4 +1,4 @@
-import { asBytes, asText, joinLines, readLines } from '../../module/lines.ts';
+import { asBytes, asText, ended, joinLines, readLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, str } from '../../module/params.ts';
 
@@ -60,7 +60,7 @@ export default defineModule({
     });
     if (entry === undefined) {
       entry = format(args.value, asBytes(args.comment));
-      lines = [...lines.map((line) => line.replace(/(?<!\n)$/, '\n')), entry];
+      lines = [...lines.map(ended), entry];
     }
     const changed = lines.join('') !== before.join('');
     const { backupFile } = changed

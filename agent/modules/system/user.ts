@@ -109,6 +109,8 @@ async function* modify(host: Host, user: User, args: UserArgs): Changes<Result> 
     ...option('-f', unless(shadow?.inactive, args.password_expire_account_disable)),
     ...option(args.password_lock ? '-L' : '-U', relock),
   ];
+  // usermod follows any link on the way to a home.
+  if (home !== undefined) host.realPath(home);
   const said = options.length > 0 ? yield* shadowTool(host, 'usermod', options, args) : {};
   if (newPassword) yield* setPassword(host, args);
   const folder = args.home ?? user.home;

@@ -1,5 +1,6 @@
 independent: true
 setup: |
+  mount -t sysfs -o ro sysfs /sys # of this host's own network
   ip link add br-0 address 02:00:00:00:00:01 mtu 1400 type bridge
   ip link add left address 02:00:00:00:00:02 type veth peer name right address 02:00:00:00:00:03
   ip link set left master br-0

@@ -51,7 +51,7 @@ cases:
           to_ports: 8080,
         },
     }
-  - { name: marks, args: { table: mangle, chain: OUTPUT, set_dscp_mark: 8 } }
+  - { name: marks, args: { table: mangle, chain: OUTPUT, set_dscp_mark: 8, jump: DSCP } }
   - {
       name: version 6,
       args: { chain: INPUT, ip_version: ipv6, protocol: ipv6-icmp, icmp_type: echo-request, jump: ACCEPT },
@@ -60,6 +60,5 @@ cases:
   - { name: a policy, args: { chain: FORWARD, policy: DROP } }
   - { name: flushes, args: { chain: INPUT, flush: true } }
   - { name: a new chain, args: { chain: NEW, chain_management: true } }
-  - { name: a rule in a new chain, args: { chain: NEW, chain_management: true, jump: RETURN } }
   - { name: deletes a chain, args: { chain: OLD, chain_management: true, state: absent } }
   - { name: no such chain, args: { chain: NEW, jump: RETURN }, ignore: [result] }

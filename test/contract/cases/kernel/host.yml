@@ -3,7 +3,7 @@ independent: true
 setup: |
   mkdir -p /srv/proc /lib/modules/$(uname -r) /etc/modprobe.d
   echo kernel/net/some_net.ko > /lib/modules/$(uname -r)/modules.builtin
-  mount --rbind /proc /srv/proc
+  mount --rbind --make-rprivate /proc /srv/proc
   mount -t tmpfs none /proc
   ln -s /srv/proc/* /proc
   rm -f /proc/modules
