@@ -19,18 +19,16 @@ export class Machine {
   constructor(
     readonly environment: Readonly<Record<string, string>>,
     readonly timeoutSeconds: number = 10,
-    /** The folder that stands for `/`. */
-    private readonly root: string = '',
   ) {}
 
   exists(path: string): boolean {
-    return existsSync(this.root + path);
+    return existsSync(path);
   }
 
   /** A file's text without the white space around it. Nothing if it is empty. */
   text(path: string): string | undefined {
     if (!this.exists(path)) return undefined;
-    return orNothing(() => readFileSync(this.root + path, 'utf8').trim()) || undefined;
+    return orNothing(() => readFileSync(path, 'utf8').trim()) || undefined;
   }
 
   lines(path: string): string[] {
@@ -38,11 +36,11 @@ export class Machine {
   }
 
   list(path: string): string[] {
-    return orNothing(() => readdirSync(this.root + path).sort()) ?? [];
+    return orNothing(() => readdirSync(path).sort()) ?? [];
   }
 
   link(path: string): string | undefined {
-    return orNothing(() => readlinkSync(this.root + path));
+    return orNothing(() => readlinkSync(path));
   }
 
   which(program: string): string | undefined {

@@ -1,12 +1,11 @@
 import { statSync } from 'node:fs';
-import { split } from '#shared/python/shlex.ts';
 import type { Plain, PlainRecord } from '#shared/values/plain.ts';
 import { type FactGroup, fact, type Machine, orNothing } from './machine.ts';
 import { serviceManager } from './platform.ts';
 
 function commandLine(machine: Machine): PlainRecord {
   const all = new Map<string, (string | true)[]>();
-  for (const word of orNothing(() => split(machine.text('/proc/cmdline') ?? '')) ?? []) {
+  for (const word of machine.text('/proc/cmdline')?.match(/"[^"]*"|\S+/g) ?? []) {
     const [name = '', value = true] = word.split(/=(.*)/s);
     all.set(name, value === true ? [true] : [...(all.get(name) ?? []), value]);
   }

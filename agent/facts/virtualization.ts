@@ -2,7 +2,8 @@ import type { PlainRecord } from '#shared/values/plain.ts';
 import { dmi } from './hardware.ts';
 import type { FactGroup, Machine } from './machine.ts';
 
-type Sign = readonly [technology: string, role: 'guest' | 'host'];
+/** Ansible leaves a paravirtual Xen guest out of its list of technologies. */
+type Sign = readonly [technology: string, role: 'guest' | 'host', unlisted?: true];
 
 /** A technology, and the DMI field that shows a guest of it. The first match names the type. */
 const FIRMWARE: readonly (readonly [technology: string, file: string, pattern: RegExp])[] = [
@@ -41,7 +42,7 @@ function* signs(machine: Machine): Generator<Sign> {
   if (inside.length > 0) yield ['container', 'guest'];
   if (machine.exists('/proc/bc') && !machine.exists('/proc/lve')) yield ['openvz', 'host'];
   if (machine.exists('/proc/xen'))
-    yield ['xen', machine.text('/proc/xen/capabilities')?.includes('control_d') ? 'host' : 'guest'];
+    yield machine.text('/proc/xen/capabilities')?.includes('control_d') ? ['xen', 'host'] : ['xen', 'guest', true];
   for (const [technology, file, pattern] of FIRMWARE)
     if (pattern.test(dmi(machine, file) ?? '')) yield [technology, 'guest'];
   if (/^model name.*QEMU Virtual CPU/m.test(machine.text('/proc/cpuinfo') ?? '')) yield ['kvm', 'guest'];
@@ -55,7 +56,7 @@ function* signs(machine: Machine): Generator<Sign> {
 function virtualization(machine: Machine): PlainRecord {
   const found = [...signs(machine)];
   const technologies = (wanted: string): string[] => [
-    ...new Set(found.filter(([, role]) => role === wanted).map(([name]) => name)),
+    ...new Set(found.filter(([, role, unlisted]) => role === wanted && !unlisted).map(([name]) => name)),
   ];
   return {
     virtualization_type: found[0]?.[0] ?? 'NA',

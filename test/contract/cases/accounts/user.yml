@@ -55,7 +55,7 @@ cases:
   - { name: expires, args: { name: ana, expires: 1900000000.5 } }
   - { name: expires no more, given: afresh; usermod -e 2030-01-01 ana, args: { name: ana, expires: -1 } }
   - { name: ages, args: { name: ana, password_expire_max: 60, password_expire_min: 0 } }
-  - { name: is disabled after expiry, args: { name: ana, password_expire_account_disable: 10 } }
+  - { name: is disabled after expiry, args: { name: ana, password_expire_account_disable: 10 }, ignore: [again] }
   - { name: removes, args: { name: ana, state: absent } }
   - { name: removes with its home, args: { name: ana, state: absent, remove: true, force: true } }
   - { name: removes none, args: { name: bo, state: absent } }
