@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import type { Invocation } from '../module/invocation.ts';
+import { resolveModule } from '../modules/catalogue.ts';
 
 /** Leaves out folders that are not there. Only the executor's user can tell those from folders that are barred. */
 export function existingFolders(where: Invocation['foreign']): Invocation['foreign'] {
@@ -40,6 +41,8 @@ function fileIn(folder: string, name: string): string | undefined {
     .filter((entry) => !entry.isDirectory() && parse(entry.name).name === name && !NOT_MODULES.test(entry.name))
     .map((entry) => join(folder, entry.name))
     .sort();
+  // Ansible looks in the subfolders of configured paths only, so a stray file there must not hide a native module.
+  if (resolveModule(name)) return own[0];
   const below = entries.filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'));
   return own[0] ?? below.map((entry) => fileIn(join(folder, entry.name), name)).find(Boolean);
 }

@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
+import { Unsupported } from '#shared/source/error.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
-import { fail } from '../module/module.ts';
 import { completionOf } from './answer.ts';
 import { runBridged } from './bridge.ts';
 import { locateForeign } from './locate.ts';
@@ -30,7 +30,8 @@ export async function runForeign(given: Invocation, host: LocalHost): Promise<Co
   const { file, protocol = 'python' } = locateForeign(module, foreign) ?? {};
   if (protocol === 'python' && !foreign?.python) {
     const what = file ? `${module} is a Python module (${file})` : `Towline has no module ${module}`;
-    fail(`${what}. To run it through the host's own ansible-core, set 'python_modules: true' in towline.yml.`);
+    const hint = "To run it through the host's own ansible-core, set 'python_modules: true' in towline.yml.";
+    throw new Unsupported(what, { hint });
   }
   // Whether it changes anything is only known afterwards, and by then a handler must not be lost.
   if (!check) await observer.before({ kind: 'run' });

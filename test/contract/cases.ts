@@ -22,6 +22,7 @@ function loadSuite(group, file) {
   const written = parseDocument(text, { schema: 'failsafe' });
   // A case may run without the one that holds its anchors.
   visit(written, { Alias: (_key, alias) => alias.resolve(written).clone() });
+  visit(written, { Value: (_key, node) => void delete node.anchor });
   const recording = join(CASES, group, `${module}.json`);
   const recorded = existsSync(recording) ? JSON.parse(readFileSync(recording, 'utf8')) : {};
   const names = cases.map(({ name }) => name);

@@ -9,6 +9,14 @@ const USAGE = `Records what Ansible does with the cases that are new or have cha
 
 ANSIBLE_PREFIX is where Ansible 13 (ansible-core 2.20) is installed. docs/testing.md tells how to write cases.`;
 
+/** The parts of a result that a case's `only` names. */
+function narrowed(value, only, path = '') {
+  if (!only || only.includes(path) || value === null || typeof value !== 'object') return value;
+  const below = Object.entries(value).map(([key, item]) => [key, item, path ? `${path}.${key}` : key]);
+  const kept = below.filter(([, , name]) => only.some((wanted) => `${wanted}.`.startsWith(`${name}.`)));
+  return Object.fromEntries(kept.map(([key, item, name]) => [key, narrowed(item, only, name)]));
+}
+
 const [group, ...modules] = process.argv.slice(2);
 if (!GROUPS.includes(group)) {
   console.error(USAGE);
@@ -38,7 +46,7 @@ if (cases.length > 0) {
         check,
         status,
         again,
-        result: { ...result, msg: result.failed ? undefined : result.msg },
+        result: narrowed({ ...result, msg: result.failed ? undefined : result.msg }, item.only),
         diff,
         state,
       };

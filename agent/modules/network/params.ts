@@ -1,6 +1,6 @@
 import { str as text } from '#shared/python/repr.ts';
+import { Unsupported } from '#shared/source/error.ts';
 import type { Host, Request } from '../../host/host.ts';
-import { fail } from '../../module/module.ts';
 import { type Args, bool, mapping, path, str, strings } from '../../module/params.ts';
 
 /** What `get_url` and `uri` share. */
@@ -34,7 +34,8 @@ export function requestFrom(
   args: Args<typeof requestParams> & { timeout: number },
   headers: Record<string, string>,
 ): Request {
-  if (args.use_gssapi) fail("'use_gssapi' is not supported. Use `command: curl --negotiate` for a Kerberos login.");
+  if (args.use_gssapi)
+    throw new Unsupported("'use_gssapi' is not supported", { hint: 'Run curl --negotiate for a Kerberos login.' });
   const own = [...(args.headers ?? [])].map(([name, value]) => [text(name).toLowerCase(), text(value)]);
   const { url_username: user, url_password: password = '', force_basic_auth: unasked } = args;
   return {

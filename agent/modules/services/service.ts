@@ -1,6 +1,6 @@
+import { Unsupported } from '#shared/source/error.ts';
 import { Machine } from '../../facts/machine.ts';
 import { serviceManager } from '../../facts/platform.ts';
-import { fail } from '../../module/module.ts';
 import { bool, choice, int, str } from '../../module/params.ts';
 import { defineRouter } from '../../module/router.ts';
 
@@ -34,7 +34,7 @@ export default defineRouter({
     if (!UNUSED.has(use)) {
       const found = host.cached('service manager', [], () => serviceManager(new Machine(host.env)));
       if (found === 'openrc' || found === 'upstart')
-        fail(`${found} is not supported: services need systemd or SysV scripts`);
+        throw new Unsupported(`${found} is not supported: services need systemd or SysV scripts`);
       use = found === 'systemd' ? found : 'sysvinit';
     }
     for (const name of UNUSED.get(use) ?? []) {

@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { send } from '#agent/host/http.ts';
+import { answerChallenge, netrcLogin } from '#agent/host/http-login.ts';
+import { scratch, towline } from '../support/towline.ts';
+
+async function serve(handler) {
+  const server = createServer(handler).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+test('credentials follow a redirect on the same server, and never to another', async () => {
+  const seen = [];
+  const other = await serve((request, response) => {
+    seen.push(request.headers.authorization, request.headers.cookie);
+    response.writeHead(401, { 'www-authenticate': 'Basic realm="other"' }).end('other');
+  });
+  const url = await serve((request, response) => {
+    seen.push(request.headers.authorization);
+    response.writeHead(302, { location: request.url === '/' ? '/next' : other, 'set-cookie': 'id=1' }).end();
+  });
+  const folder = scratch();
+  const login = { user: 'Aladdin', password: 'open sesame', unasked: true };
+  const { status, file } = await send({ url, login }, { env: {}, scratch: () => folder });
+  const basic = 'Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ==';
+  expect(seen).toEqual([basic, basic, undefined, undefined]);
+  expect([status, readFileSync(file, 'utf8')]).toEqual([401, 'other']);
+});
+
+test("a server's headers cannot steer the play", async () => {
+  const url = await serve((_, response) =>
+    response.writeHead(200, { failed: 'yes', skipped: 'yes', changed: 'yes' }).end(),
+  );
+  const cwd = scratch({
+    'site.yml': `[{hosts: all, gather_facts: false, tasks: [uri: {url: '${url}', use_proxy: false}]}]`,
+  });
+  const { stdout } = await towline(['apply', '-c', 'local', '-i', 'h,', 'site.yml'], { cwd });
+  expect(stdout).toMatch(/ok=1 +changed=0 +unreachable=0 +failed=0 +skipped=0/);
+});
+
+test.each([
+  ['MD5', '8ca523f5e9506fed4657c9700eebdbec'],
+  ['SHA-256', '753927fa0e85d155564e2e272a28d1802ca10daf4496794697cf8db5856cb6c1'],
+])('the example of RFC 7616 with %s', (algorithm, response) => {
+  const challenge = `Digest realm="http-auth@example.org", qop="auth, auth-int", algorithm=${algorithm}, nonce="7ypf/xlj9XXwfDPEoM4URrv/xwf94BcCAzFZH4GiTo0v"`;
+  const login = { user: 'Mufasa', password: 'Circle of Life' };
+  const cnonce = 'f2/wE4q74E6zIJEtWaHKaf5wv/H5QzzpXusqGemxURZJ';
+  expect(answerChallenge(challenge, login, 'GET', '/dir/index.html', cnonce)).toContain(`response="${response}"`);
+});
+
+test('netrc gives the machine its own login, and others the default', () => {
+  const text =
+    '# machine b login x password y\r\nmachine A\r\n login ana password "two words"\r\ndefault login guest password machine\r\n';
+  expect(netrcLogin(text, 'a')).toMatchObject({ user: 'ana', password: 'two words' });
+  expect(netrcLogin(text, 'b')).toMatchObject({ user: 'guest', password: 'machine' });
+});

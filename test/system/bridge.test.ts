@@ -1,0 +1,65 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { boot, stock } from './hosts.ts';
+
+const NOTE = `#!/usr/bin/python
+import getpass, os
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.wording import GREETING
+module = AnsibleModule({'text': {'type': 'raw'}}, supports_check_mode=True)
+module.exit_json(changed=True, diff={'before': 'old\\n', 'after': 'new\\n'},
+                 said=[GREETING, module.params['text'], module.check_mode, getpass.getuser(), os.environ.get('EXTRA')])
+`;
+
+let host;
+
+async function apply(tasks, options = '') {
+  host.write('/root/site/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
+  const { stdout, stderr } = await host.attempt(`cd /root/site; towline apply -c local -i h, site.yml ${options}`);
+  return stdout + stderr;
+}
+
+const said = (expected) => ({ assert: { that: `got.said == ${expected}` } });
+
+beforeAll(async () => {
+  await stock('ansible-core');
+  host = await boot('bridge');
+  host.write('/root/site/towline.yml', 'python_modules: true\n');
+  host.write('/root/site/library/note.py', NOTE);
+  host.write('/root/site/module_utils/wording.py', "GREETING = 'hello'\n");
+  await host.sh('useradd ana');
+});
+afterAll(() => host?.down());
+
+test('a host without ansible-core is told so, and a play can install it', async () => {
+  expect(await apply([{ note: {} }])).toContain('this host has no ansible-core');
+  expect(await apply([{ apt: { name: 'ansible-core', install_recommends: false } }])).toMatch(/changed=1 .*failed=0/);
+});
+
+test('arguments arrive unevaluated, with check mode, diff and the environment', async () => {
+  const note = { note: { text: "{{ ['{{ 6 * 7 }}', '1', 2] }}" }, environment: { EXTRA: 'x' }, register: 'got' };
+  const output = await apply(
+    [note, said("['hello', ['{' ~ '{ 6 * 7 }' ~ '}', '1', 2], true, 'root', 'x']")],
+    '--check --diff',
+  );
+  expect(output).toMatch(/ok=2 +changed=1 .*failed=0/);
+  expect(output).toContain('-old\n+new\n');
+});
+
+test("a become_user runs a module from a project that only root can read, and the run's events mark it", async () => {
+  const note = { note: { text: 'a' }, become: true, become_user: 'ana', register: 'got' };
+  expect(await apply([note, said("['hello', 'a', false, 'ana', none]")])).toMatch(/ok=2 +changed=1 .*failed=0/);
+  expect(await apply([{ note: {} }], '--json')).toMatch(/"bridged": ?true/);
+});
+
+test("a module's failure is its task's, and a name that Ansible lacks too is said to be unknown", async () => {
+  const output = await apply([{ note: { wrong: 1 }, ignore_errors: true }, { 'no.such.module': {} }]);
+  expect(output).toContain('Unsupported parameters for (note) module: wrong');
+  expect(output).toContain("couldn't resolve module/action 'no.such.module'");
+});
+
+test('a compiled module needs no bridge', async () => {
+  // cat prints the file of arguments, which is then its result.
+  await host.sh('cp /usr/bin/cat /root/site/library/mirror');
+  const tasks = [{ mirror: { said: [1], changed: true }, register: 'got' }, said('[1]')];
+  expect(await apply(tasks)).toMatch(/ok=2 +changed=1 .*failed=0/);
+});
