@@ -10,7 +10,7 @@ module.exit_json(changed=True, diff={'before': 'old\\n', 'after': 'new\\n'},
                  said=[GREETING, module.params['text'], module.check_mode, getpass.getuser(), os.environ.get('EXTRA')])
 `;
 
-let host;
+let host: Awaited<ReturnType<typeof boot>>;
 
 async function apply(tasks, options = '') {
   host.write('/root/site/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
