@@ -117,3 +117,25 @@ cases:
     root: true
     given: umount /mnt/bound 2>/dev/null || true; echo old > f; touch /mnt/bound; mount --bind f /mnt/bound
     args: { content: new, dest: /mnt/bound, unsafe_writes: true }
+  - {name: a boolean as content, args: {content: true, dest: '{{ dir }}/n'}}
+  - {name: JSON text as content, args: {content: '{"a":   1}', dest: '{{ dir }}/n'}}
+  - {name: content and an empty src, args: {src: '', content: a, dest: '{{ dir }}/n'}}
+  - {name: content with remote_src, args: {content: a, dest: '{{ dir }}/n', remote_src: true}}
+  - {name: content with mode preserve, args: {content: a, dest: '{{ dir }}/n', mode: preserve}}
+  - {name: a link with the same content, given: echo one > f; ln -s f l, args: {src: one.txt, dest: '{{ dir }}/l'}, ignore: [diff]}
+  - {name: not by force over a broken link, given: ln -s none l, args: {src: one.txt, dest: '{{ dir }}/l', force: false}, ignore: [diff]}
+  - {name: not by force from the host, given: echo a > f; echo b > g, args: {src: '{{ dir }}/f', dest: '{{ dir }}/g', force: false, remote_src: true}}
+  - {name: into a link to a folder, given: mkdir d; ln -s d l, args: {src: one.txt, dest: '{{ dir }}/l'}}
+  - {name: a folder of one file, args: {src: tree/sub/, dest: '{{ dir }}/n'}}
+  - {name: a folder of one file by name, args: {src: tree/sub, dest: '{{ dir }}/d'}}
+  - {name: a folder with a dot, args: {src: tree/., dest: '{{ dir }}/d'}, ignore: [diff]}
+  - {name: a folder for a user over folders, root: true, given: mkdir -p d/sub, args: {src: tree/, dest: '{{ dir }}/d', owner: ana}, ignore: [diff]}
+  - {name: a folder over an empty one, root: true, given: mkdir -p s/e d/e; touch s/f, args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', owner: ana, directory_mode: '0700'}, ignore: [diff]}
+  - {name: a folder with modes preserved, given: mkdir -p s/e; touch s/e/f s/g; chmod 700 s/e s/e/f, args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', mode: preserve}, ignore: [diff]}
+  - {name: a folder of the host with a folder mode, given: mkdir -p s/e d; touch s/e/f, args: {src: '{{ dir }}/s', dest: '{{ dir }}/d', remote_src: true, directory_mode: '0700', mode: '0750'}}
+  - {name: a hard link is parted, given: echo a > f; ln f g, args: {content: b, dest: '{{ dir }}/f'}}
+  - {name: in a set-group-ID folder, root: true, given: mkdir d; chgrp crew d; chmod 2775 d, args: {content: b, dest: '{{ dir }}/d/n'}}
+  - {name: under a default ACL, root: true, given: 'mkdir d; setfacl -dm u:ana:rw d', args: {content: b, dest: '{{ dir }}/d/n'}, probe: getfacl d/n}
+  - {name: binary, given: printf 'a\0b' > f, args: {src: '{{ dir }}/f', dest: '{{ dir }}/n'}}
+  - {name: large, given: seq 400000 > f, args: {src: '{{ dir }}/f', dest: '{{ dir }}/n'}}
+  - {name: an unknown owner, root: true, args: {content: a, dest: '{{ dir }}/n', owner: nobody-here}, says: failed to look up user, ignore: [state, result, diff]}

@@ -124,3 +124,27 @@ cases:
       args: { path: "{{ dir }}/n", state: directory },
       task: { become: true, become_user: ana },
     }
+  - {name: an empty owner, args: {path: '{{ dir }}/f', owner: '', group: ''}}
+  - {name: an empty mode, args: {path: '{{ dir }}/f', mode: ''}}
+  - {name: a null mode, args: {path: '{{ dir }}/f', mode: null, owner: null}}
+  - {name: a mode with a blank, args: {path: '{{ dir }}/f', mode: 'u=rw, g=r'}}
+  - {name: a mode with leading zeros, args: {path: '{{ dir }}/d', mode: '00750'}}
+  - {name: equals on a set-group-ID folder, given: mkdir d; chmod 2775 d, args: {path: '{{ dir }}/d', mode: 'u=rwx,g=rx,o='}}
+  - {name: a folder in a set-group-ID folder, given: mkdir d; chmod 2775 d, args: {path: '{{ dir }}/d/e', state: directory, mode: '0755'}}
+  - {name: a capital X after a removal, given: touch f; chmod 755 f, args: {path: '{{ dir }}/f', mode: 'a-x,a+X'}, ignore: [again]}
+  - {name: a capital X after equals, given: touch f; chmod 700 f, args: {path: '{{ dir }}/f', mode: 'u=rw,go=rX'}}
+  - {name: links inside a folder, args: {src: '{{ dir }}/f', dest: '{{ dir }}/d/', state: link}}
+  - {name: links over a folder, args: {src: '{{ dir }}/f', dest: '{{ dir }}/d', state: link}}
+  - {name: links in no folder, args: {src: '{{ dir }}/f', dest: '{{ dir }}/none/n', state: link}}
+  - {name: links for a user, root: true, args: {src: '{{ dir }}/f', dest: '{{ dir }}/n', state: link, owner: ana}}
+  - {name: a link with no src, args: {path: '{{ dir }}/l', state: link}}
+  - {name: a link that is there and leads nowhere, given: ln -s none l, args: {src: none, path: '{{ dir }}/l', state: link}}
+  - {name: a link as a file, args: {path: '{{ dir }}/l', state: file, mode: '0600'}}
+  - {name: a link as a file not followed, args: {path: '{{ dir }}/l', state: file, follow: false}}
+  - {name: a folder through a broken link, given: ln -s none l, args: {path: '{{ dir }}/l', state: directory}}
+  - {name: removes a link to a folder with a slash, given: mkdir d; touch d/f; ln -s d l, args: {path: '{{ dir }}/l/', state: absent}}
+  - {name: removes an empty path, args: {path: '', state: absent}}
+  - {name: touches in no folder, args: {path: '{{ dir }}/none/n', state: touch}}
+  - {name: a relative folder, args: {path: ../case/a/b, state: directory}}
+  - {name: a socket's or pipe's mode, given: mkfifo p, args: {path: '{{ dir }}/p', mode: '0600'}}
+  - {name: SELinux on a host without it, args: {path: '{{ dir }}/f', setype: etc_t}}

@@ -69,3 +69,14 @@ cases:
   - name: no section with the value
     given: printf '[p]\nk = 1\n' > f
     args: { path: "{{ dir }}/f", section: p, section_has_values: [{ option: k, values: [2, 3] }], option: x, value: 1 }
+  - {name: a comment and the option, given: "printf '[a]\\n; x = 0\\nx = 1\\n#x=2\\n' > f", args: {path: '{{ dir }}/f', section: a, option: x, value: 5}}
+  - {name: a comment and the right option, given: "printf '[a]\\n;x = 0\\nx = 1\\n' > f", args: {path: '{{ dir }}/f', section: a, option: x, value: 1}}
+  - {name: an indented comment, given: "printf '[a]\\n  # x = 0\\n;; x = 0\\nxy = 1\\n' > f", args: {path: '{{ dir }}/f', section: a, option: x, value: 1}}
+  - {name: a section twice, given: "printf '[a]\\ny = 1\\n[b]\\n[a]\\nx = 1\\n' > f", args: {path: '{{ dir }}/f', section: a, option: x, value: 2}}
+  - {name: an empty section, given: "printf '[a]\\n\\n; note\\n[b]\\n' > f", args: {path: '{{ dir }}/f', section: a, option: x, value: 2}}
+  - {name: only comments before the first section, given: "printf '# note\\n\\n[b]\\n' > f", args: {path: '{{ dir }}/f', option: x, value: 2}}
+  - {name: a bare section, args: {path: '{{ dir }}/f', section: c, allow_no_value: true}}
+  - {name: a value where none is needed, args: {path: '{{ dir }}/f', section: a, option: x, value: 2, allow_no_value: true}}
+  - {name: an empty section name, args: {path: '{{ dir }}/f', section: '', option: top, value: 2}}
+  - {name: trailing blanks, given: "printf '[a] ; note\\nx = 1  \\n' > f", args: {path: '{{ dir }}/f', section: a, option: x, value: 1, ignore_spaces: true}}
+  - {name: an indented header, given: "printf '[a]\\n  [b]\\nx = 1\\n' > f", args: {path: '{{ dir }}/f', section: b, option: x, value: 2}}

@@ -61,3 +61,15 @@ cases:
     given: echo a > f; chown ana f; setfacl -m g:crew:rw f; setfattr -n user.note -v kept f
     args: { path: "{{ dir }}/f", line: b }
     probe: getfacl f; getfattr -d f
+  - {name: an empty line, args: {path: '{{ dir }}/f', regexp: ^b, line: ''}, ignore: [again]}
+  - {name: a number, args: {path: '{{ dir }}/f', line: 1.50}}
+  - {name: a null regexp, args: {path: '{{ dir }}/f', regexp: null, line: x}}
+  - {name: an empty anchor, args: {path: '{{ dir }}/f', line: x, insertafter: ''}}
+  - {name: both anchors with one null, args: {path: '{{ dir }}/f', line: x, insertafter: null, insertbefore: ^b}, ignore: [result]}
+  - {name: before EOF, args: {path: '{{ dir }}/f', line: x, insertbefore: EOF}}
+  - {name: after BOF, args: {path: '{{ dir }}/f', line: x, insertafter: BOF}}
+  - {name: backrefs and create, args: {path: '{{ dir }}/n', regexp: a, line: b, backrefs: true, create: true}}
+  - {name: a regexp that takes in the line end, args: {path: '{{ dir }}/f', regexp: '^(b=\d\s*)$', line: '#\1', backrefs: true}}
+  - {name: an empty file, given: touch f, args: {path: '{{ dir }}/f', line: x, insertafter: a}}
+  - {name: a relative path, args: {path: ../case/f, line: x}}
+  - {name: as key and value, args: 'dest={{ dir }}/f regexp="^b=" line="b=a b" mode=0600'}
