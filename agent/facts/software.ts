@@ -71,7 +71,8 @@ function isChroot(machine: Machine): boolean {
 
 export const SOFTWARE: readonly FactGroup[] = [
   { subset: 'cmdline', names: ['cmdline', 'proc_cmdline'], read: commandLine },
-  { subset: 'python', names: ['python', 'python_version'], read: python },
+  { subset: 'python', names: ['python'], read: python },
+  { subset: 'platform', names: ['python_version'], read: python },
   fact('dns', resolver),
   fact('systemd', systemd),
   fact('is_chroot', isChroot, 'chroot'),

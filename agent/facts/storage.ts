@@ -49,9 +49,10 @@ function mounts(machine: Machine): Plain {
   const table = parseMountInfo(machine.text('/proc/self/mountinfo') ?? '');
   const bound = new Set(table.filter(({ root }) => root !== '/').map(({ point }) => point));
   const uuids = aliases(machine, 'uuid');
-  return machine.lines('/proc/self/mounts').flatMap((line) => {
-    const [device = '', mount = '', fstype = '', options, dump, passno] = line.split(' ').map(unescapeField);
-    if (!/^[/\\]|:\//.test(device) || fstype === 'none') return [];
+  const rows = machine.lines('/proc/self/mounts').map((line) => line.split(' ').map(unescapeField));
+  const stored = rows.filter(([device = '', , fstype]) => /^[/\\]|:\//.test(device) && fstype !== 'none');
+  const uppermost = new Map(stored.map((row) => [row[1], row]));
+  return [...uppermost.values()].map(([device = '', mount = '', fstype = '', options, dump, passno]) => {
     const counts = usage(machine, mount, !device.startsWith('/dev/') || fstype.startsWith('fuse'));
     return {
       mount,

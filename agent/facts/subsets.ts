@@ -1,4 +1,4 @@
-import { TowlineError } from '#shared/source/error.ts';
+import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
 import type { FactGroup } from './machine.ts';
 
@@ -15,13 +15,14 @@ const BRINGS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Names of subsets that are not also the name of a fact. */
-const ALIASES = { effective_group_ids: 'user', ssh_host_pub_keys: 'ssh_pub_keys', python_version: 'platform' };
+const ALIASES = { effective_group_ids: 'user', ssh_host_pub_keys: 'ssh_pub_keys' };
 
 /** Other tools' facts. They may be left out, as they always are. */
 const FOREIGN = ['facter', 'ohai'];
 
 /** The groups that `gather_subset` asks for. A fact's name stands for its whole subset. */
 export function selectGroups(groups: readonly FactGroup[], asked: readonly string[]): FactGroup[] {
+  if (asked.every((name) => name === 'all')) return [...groups];
   const subsets = new Map(groups.flatMap(({ subset, names }) => [subset, ...names].map((name) => [name, subset])));
   for (const [alias, subset] of Object.entries(ALIASES)) subsets.set(alias, subset);
   const expand = (name: string): readonly string[] => {
@@ -29,17 +30,16 @@ export function selectGroups(groups: readonly FactGroup[], asked: readonly strin
     if (name === 'all') return [...subsets.values()];
     const subset = subsets.get(name);
     if (subset !== undefined) return [subset];
-    const hint = FOREIGN.includes(name) ? 'Call it from a script in facts.d.' : didYouMean(name, subsets.keys());
+    if (FOREIGN.includes(name))
+      throw new Unsupported(`facts from ${name} are not gathered`, { hint: 'Call it from a script in facts.d.' });
+    const hint = didYouMean(name, subsets.keys());
     throw new TowlineError(`Bad subset '${name}' given to gather_subset`, { hint });
   };
   const wanted = asked.filter((name) => !name.startsWith('!'));
   const unwanted = asked.filter((name) => name.startsWith('!')).map((name) => name.slice(1));
-  const excluded = unwanted.flatMap((name) => {
-    if (name === 'all') return expand(name).filter((subset) => !MINIMAL.includes(subset));
-    return name === 'min' ? MINIMAL : name;
-  });
+  const excluded = unwanted.flatMap((name) => (name === 'min' ? MINIMAL : name));
   const named = wanted.filter((name) => name !== 'all' && name !== 'min').flatMap(expand);
-  const implied = expand(asked.length === 0 || wanted.includes('all') ? 'all' : 'min');
+  const implied = expand(wanted.includes('all') && !unwanted.includes('all') ? 'all' : 'min');
   const chosen = [...named, ...implied.filter((subset) => !excluded.includes(subset))];
   const all = new Set(chosen.flatMap((subset) => [subset, ...(BRINGS[subset] ?? [])]));
   return groups.filter(({ subset }) => all.has(subset));

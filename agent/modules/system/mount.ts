@@ -58,6 +58,16 @@ async function* remount(host: Host, path: string, table: readonly string[]): Cha
   return (yield* attempt(host, 'umount', '--', path)) ?? (yield* attempt(host, 'mount', ...table, '--', path));
 }
 
+/** Adds options to those that a file system has. Secret ones cannot be added, and take the place of the others. */
+function remountWith(host: Host, entry: Entry, args: Arguments): Changes<string | undefined> {
+  const { source: src = 'none', type: fstype = 'none' } = mountedAt(host, entry.name) ?? {};
+  const options =
+    args.opts_no_log || /(^|,)(pass(word2?|wd)?|secret)=/.test(entry.opts)
+      ? ['remount', ...privateTable(host, { ...entry, src, fstype })]
+      : [`remount,${entry.opts}`, ...option('-T', args.fstab)];
+  return attempt(host, 'mount', '-o', ...options, '--', entry.name);
+}
+
 /** Gives the folders that it made, innermost first. */
 async function* makeMountPoint(host: Host, path: string): Changes<string[]> {
   const missing: string[] = [];
@@ -142,9 +152,7 @@ export default defineModule({
       yield* mount(host, entry, privateTable(host, entry));
     } else {
       const error =
-        entry.opts === 'defaults'
-          ? yield* remount(host, path, table)
-          : yield* attempt(host, 'mount', '-o', `remount,${entry.opts}`, ...table, '--', path);
+        entry.opts === 'defaults' ? yield* remount(host, path, table) : yield* remountWith(host, entry, args);
       if (error !== undefined) fail(`Error remounting ${path}: ${error}`);
     }
     return {

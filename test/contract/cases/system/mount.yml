@@ -35,3 +35,7 @@ cases:
   - { name: remounts, args: { path: /srv/mounts/on, state: remounted, opts: ro } }
   - { name: ephemeral, args: { path: /srv/mounts/new/d, src: none, fstype: tmpfs, opts: size=3m, state: ephemeral } }
   - { name: ephemeral over another, args: { path: /srv/mounts/on, src: other, fstype: tmpfs, state: ephemeral } }
+  - {
+      name: remounts with secret options,
+      args: { path: /srv/mounts/on, state: remounted, opts: "noexec,size=5m", opts_no_log: true },
+    }
