@@ -41,12 +41,17 @@ export async function send(request: Request, around: Surroundings): Promise<Resp
     return await exchange(request, target, dispatcher, around, file);
   } catch (error) {
     around.signal?.throwIfAborted();
-    const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
-    // Playbooks look for the system's wording in `msg`.
-    return { ...empty, status: -1, reason: messageOf(cause).replace('connect ECONNREFUSED', 'Connection refused by') };
+    return { ...empty, status: -1, reason: reasonFor(error instanceof AggregateError ? error.errors[0] : error) };
   } finally {
     await dispatcher?.destroy();
   }
+}
+
+/** Playbooks look for these words in `msg`. */
+function reasonFor(error: unknown): string {
+  const { code = '' } = error as NodeJS.ErrnoException;
+  if (code === 'ECONNREFUSED') return '[Errno 111] Connection refused';
+  return code.endsWith('_TIMEOUT') ? 'timed out' : messageOf(error);
 }
 
 async function copyLocal(url: URL, file: string): Promise<Pick<Response, 'status' | 'reason' | 'headers'>> {

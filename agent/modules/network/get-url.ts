@@ -48,7 +48,7 @@ async function checksumFrom(host: Host, written: string, request: Request): Prom
 export default defineModule({
   name: 'ansible.builtin.get_url',
   summary: 'Download a file.',
-  notes: ['Check mode downloads to a scratch file, so that it can tell whether the content would change.'],
+  notes: ['Check mode downloads to a scratch file, so that it can tell whether the content would change.', 'As in Ansible, a file that the server calls up to date keeps its owner and mode. With `checksum` or `force` they are always set.'],
   params: {
     ...requestParams,
     dest: path('The file, or a folder to put it in under its own name.', { required: true }),
@@ -79,10 +79,7 @@ export default defineModule({
     const response = await host.fetch({ ...requestFrom(args, headers), folder });
     const outcome = { url, dest: args.dest, elapsed: secondsSince(start) };
     const answer = { ...outcome, msg: describeResponse(response), status_code: response.status };
-    if (response.status === 304 && old?.isFile()) {
-      yield* ensureAttributes(host, args.dest, options);
-      return answer;
-    }
+    if (response.status === 304 && old?.isFile()) return answer;
     const { file } = requireBody(response, outcome);
     const dest = old?.isDirectory() ? join(args.dest, fileNameOf(response)) : args.dest;
     const got = checksum && host.digest(file, checksum.algorithm);

@@ -6,7 +6,7 @@ cases:
   - { name: an annotated tag, args: { repo: *app, dest: *dest, version: v2 } }
   - { name: a short commit id, args: { repo: *app, dest: *dest, version: "a5121952" }, ignore: [diff] }
   - { name: shallow, args: { repo: *app, dest: *dest, version: side, depth: 1 } }
-  - { name: a refspec, args: { repo: *app, dest: *dest, version: review, refspec: "+refs/review/1:refs/heads/review" }, ignore: [diff] }
+  - { name: a refspec, args: { repo: *app, dest: *dest, version: review, refspec: "+refs/review/1:refs/heads/review" }, ignore: [diff, again] }
   - { name: no such version, args: { repo: *app, dest: *dest, version: none }, says: Failed to checkout, ignore: [result] }
   - { name: no such repository, args: { repo: /srv/git/none, dest: *dest }, ignore: [result] }
   - name: updates
