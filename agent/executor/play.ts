@@ -18,6 +18,7 @@ function startHost(name: string): HostRun {
   return {
     name,
     state: 'running',
+    fallen: false,
     refused: false,
     leavingRole: false,
     topics: new Set(),
@@ -88,7 +89,11 @@ export async function runPlay(run: Run, play: Play, index: number): Promise<bool
     const acted = names.filter((host) => stage.acts(host));
     const hosts = acted.filter((host) => !run.lost.has(host)).map(startHost);
     const stands = (): ((host: string) => boolean) => {
-      const out = new Set(hosts.filter(({ state }) => state !== 'running').map((host) => host.name));
+      const out = new Set(
+        hosts
+          .filter(({ state, fallen }) => fallen || state === 'ended' || state === 'unreachable')
+          .map((host) => host.name),
+      );
       return (host) => !run.lost.has(host) && !gone.has(host) && !out.has(host);
     };
     scopes.progress = {

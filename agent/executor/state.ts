@@ -48,6 +48,8 @@ export interface HostRun {
   readonly name: string;
   /** A `failed` host runs only `rescue`, `always` and forced handlers. The rest run nothing more. */
   state: 'running' | 'failed' | 'unreachable' | 'ended';
+  /** It failed with no `rescue` above, so it has left `ansible_play_hosts`. */
+  fallen: boolean;
   /** It failed at something that Towline cannot do, which no `rescue` mends. */
   refused: boolean;
   /** Set by `meta: end_role` until that role's tasks are over. */

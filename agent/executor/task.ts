@@ -71,8 +71,10 @@ export function account(
   } else {
     host.state = 'failed';
     host.refused ||= (done.turns ?? [done]).some(isRefusal);
-    if (!frame.rescued || host.refused) recap.failed++;
-    else {
+    if (!frame.rescued || host.refused) {
+      recap.failed++;
+      host.fallen = true;
+    } else {
       recap.rescued++;
       const failed = dict({
         name: task.keywords.has('name') ? outcome.task.name.replace(`${task.role?.name} : `, '') : '',
