@@ -1,13 +1,11 @@
 import { TowlineError } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
 import { type Operator, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
-import { isSetLike, ValueSet } from './compare.ts';
 import { limitBits, limitCharacters, limitItems } from './limits.ts';
 import { toFloat } from './numbers.ts';
 import { percent } from './percent.ts';
-import { iterate } from './sequences.ts';
 import { repeat } from './strings.ts';
-import { isList, isNumber, PySet, typeName } from './types.ts';
+import { isList, isNumber, typeName } from './types.ts';
 
 function bitsOf(value: bigint): number {
   const estimate = Math.log2(Math.abs(Number(value)));
@@ -106,10 +104,7 @@ function onOthers(operator: Operator, a: Value, b: Value): Value | undefined {
   defined(a);
   defined(b);
   if (operator === '+') return joined(a, b);
-  if (operator === '*') return repeated(a, b) ?? repeated(b, a);
-  if (operator !== '-' || !(isSetLike(a) || isSetLike(b))) return undefined;
-  const seen = new ValueSet(iterate(b));
-  return PySet.from(iterate(a).filter((item) => seen.add(item)));
+  return operator === '*' ? (repeated(a, b) ?? repeated(b, a)) : undefined;
 }
 
 /** Python's `a OP b`. */

@@ -2,7 +2,7 @@ import { TowlineError } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
 import { type Dict, isScalar, PyObject, type Scalar, Tuple, type Value } from '../values/value.ts';
 import { limitNesting } from './limits.ts';
-import { DictView, isList, isNumber, PySet, typeName } from './types.ts';
+import { isList, isNumber, typeName } from './types.ts';
 
 type Numeric = bigint | number | boolean;
 
@@ -27,15 +27,6 @@ function compareObjects(a: Value, b: Value): number | undefined {
   return backward === undefined ? forward : -backward;
 }
 
-export function isSetLike(value: Value): value is PySet | DictView {
-  return value instanceof PySet || (value instanceof DictView && value.kind !== 'values');
-}
-
-function isSubset(a: readonly Value[], b: readonly Value[]): boolean {
-  const members = new ValueSet(b);
-  return a.every((item) => members.has(item));
-}
-
 /** Python's `==`. */
 export function equals(a: Value, b: Value): boolean {
   return equalsAt(a, b, 0);
@@ -56,8 +47,7 @@ function equalsAt(a: Value, b: Value, depth: number): boolean {
     return true;
   }
   if (a.length !== b.length) return false;
-  if (isSetLike(a) && isSetLike(b)) return isSubset(a, b);
-  if (typeName(a) !== typeName(b) || a instanceof DictView) return false;
+  if (typeName(a) !== typeName(b)) return false;
   return a.every((item, index) => equalsAt(item, b[index] as Value, depth + 1));
 }
 
@@ -68,9 +58,6 @@ export function compare(a: Value, b: Value): number {
   if ((isList(a) && isList(b)) || (a instanceof Tuple && b instanceof Tuple)) {
     const index = a.findIndex((item, at) => at >= b.length || !equals(item, b[at] as Value));
     return index < 0 || index >= b.length ? a.length - b.length : compare(a[index] as Value, b[index] as Value);
-  }
-  if (isSetLike(a) && isSetLike(b)) {
-    return (a.length < b.length ? isSubset(a, b) : isSubset(b, a)) ? a.length - b.length : Number.NaN;
   }
   const order = compareObjects(a, b);
   if (order === undefined) throw new TowlineError(`${typeName(a)} and ${typeName(b)} cannot be compared for order`);
@@ -100,7 +87,7 @@ export function keyIn(dict: Dict, key: Scalar): Scalar {
 /** Whether Python could put it in a set. */
 export function isHashable(value: Value): boolean {
   if (value instanceof Tuple) return value.every(isHashable);
-  return !(value instanceof Map || isList(value) || isSetLike(value));
+  return !(value instanceof Map || isList(value));
 }
 
 /** Equal values have the same fingerprint, and unequal ones rarely do. */
@@ -108,7 +95,7 @@ function fingerprint(value: Value, depth: number): string {
   if (typeof value === 'string') return value;
   if (isNumber(value)) return String(Number(value));
   defined(value);
-  if (value === null || value instanceof PyObject || isSetLike(value) || depth > 3) return '';
+  if (value === null || value instanceof PyObject || depth > 3) return '';
   if (value instanceof Map)
     return Array.from(value.values(), (member) => fingerprint(member, depth + 1))
       .sort()

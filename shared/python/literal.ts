@@ -23,7 +23,8 @@ const ESCAPED: Readonly<Record<string, string>> = {
 /** Thrown as it is: most INI values are not literals, and a stack trace for each would cost more than reading them. */
 const NOT_A_LITERAL = new Error('not a Python literal');
 
-function unescaped(body: string): string {
+/** The text that a string literal's body stands for. Throws on a malformed escape. */
+export function unescaped(body: string): string {
   return body.replace(ESCAPE, (whole, octal, byte, short, long, letter) => {
     if (letter && 'xuU'.includes(letter)) throw NOT_A_LITERAL;
     if (letter) return ESCAPED[letter] ?? whole;

@@ -1,7 +1,7 @@
 import { defined } from '../values/absence.ts';
 import { PyObject, Tuple, type Value } from '../values/value.ts';
 import { limitCharacters, limitNesting } from './limits.ts';
-import { DictView, PySet, Range } from './types.ts';
+import { Range } from './types.ts';
 
 /** Python's `str`. */
 export function str(value: Value): string {
@@ -34,8 +34,7 @@ function reprAt(value: Value, depth: number): string {
   }
   for (const item of value) add(reprAt(item, depth + 1));
   if (value instanceof Tuple) return value.length === 1 ? `(${inner},)` : `(${inner})`;
-  if (value instanceof PySet) return inner ? `{${inner}}` : 'set()';
-  return value instanceof DictView ? `dict_${value.kind}([${inner}])` : `[${inner}]`;
+  return `[${inner}]`;
 }
 
 /** The shortest digits that read back as the same float, laid out as Python does. */

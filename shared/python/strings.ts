@@ -89,3 +89,8 @@ export function isLower(text: string): boolean {
 export function isUpper(text: string): boolean {
   return /\p{Uppercase}/u.test(text) && !/[\p{Lowercase}\p{Lt}]/u.test(text);
 }
+
+export function join(parts: readonly string[], separator: string): string {
+  limitCharacters(parts.reduce((total, part) => total + part.length + separator.length, 0));
+  return parts.join(separator);
+}

@@ -7,14 +7,6 @@ export class Range extends Sequence {
   bounds: readonly [start: bigint, stop: bigint, step: bigint] = [0n, 0n, 1n];
 }
 
-/** What a dict's `keys`, `values` and `items` give. */
-export class DictView extends Sequence {
-  kind: 'keys' | 'values' | 'items' = 'keys';
-}
-
-/** A Python set. It keeps the order of insertion, where Python's order is arbitrary. */
-export class PySet extends Sequence {}
-
 /** The name of the value's Python type. */
 export function typeName(value: Value): string {
   if (typeof value === 'string') return 'str';
@@ -26,11 +18,10 @@ export function typeName(value: Value): string {
   if (value instanceof Map) return 'dict';
   if (value instanceof Tuple) return 'tuple';
   if (value instanceof Range) return 'range';
-  if (value instanceof PySet) return 'set';
-  return value instanceof DictView ? `dict_${value.kind}` : 'list';
+  return 'list';
 }
 
-/** A list proper: not a tuple, range, set or view. */
+/** A list proper: not a tuple or range. */
 export function isList(value: Value): value is Value[] {
   return Array.isArray(value) && !(value instanceof Sequence);
 }

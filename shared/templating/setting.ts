@@ -64,6 +64,8 @@ export interface RenderOptions {
   readonly variableEnd?: string | undefined;
   readonly commentStart?: string | undefined;
   readonly commentEnd?: string | undefined;
+  /** The file as the task names it, for `template_path`. */
+  readonly name?: string | undefined;
   /** For `template_destpath`. */
   readonly destination?: string | undefined;
 }

@@ -1,10 +1,10 @@
 import { TowlineError } from '../source/error.ts';
-import { Undefined, Withheld } from './value.ts';
+import { PyObject, Undefined, Withheld } from './value.ts';
 
 /** An Undefined was used. A filter, test or call that ends this way gives the Undefined, so `default` still applies. */
 export class UndefinedError extends TowlineError {
   constructor(readonly value: Undefined) {
-    super(value.reason, { at: value.at });
+    super(value.reason, { at: value.at, hint: value.hint() });
   }
 }
 
@@ -14,14 +14,38 @@ export class WithheldError extends TowlineError {
   }
 }
 
-/** The value, unless it is Withheld. */
+/** A variable whose evaluation failed, held where it may never be used, as in `default(broken)`. */
+export class Failed extends PyObject {
+  readonly typeName: string = 'CapturedExceptionMarker';
+
+  constructor(readonly error: TowlineError) {
+    super();
+  }
+
+  repr(): string {
+    throw this.error;
+  }
+}
+
+/** The value, unless it is Withheld or Failed. */
 export function readable<T>(value: T): T {
+  if (value instanceof Failed) throw value.error;
   if (value instanceof Withheld) throw new WithheldError(value);
   return value;
 }
 
-/** The value, unless it is Undefined or Withheld. */
+/** The value, unless it is Undefined, Withheld or Failed. */
 export function defined<T>(value: T): T {
   if (value instanceof Undefined) throw new UndefinedError(value);
   return readable(value);
+}
+
+/** What `run` gives, or the Undefined whose use stopped it. */
+export function orUndefined<T>(run: () => T): T | Undefined {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof UndefinedError) return error.value;
+    throw error;
+  }
 }

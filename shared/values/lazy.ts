@@ -83,8 +83,16 @@ export class LazyDict extends Map<Scalar, Value> {
   }
 }
 
+const lazyLists = new WeakSet<object>();
+
+/** Whether reading its members may evaluate something. */
+export function isLazy(container: object): boolean {
+  return container instanceof LazyDict || lazyLists.has(container);
+}
+
 /** Makes one item of a list wait until it is read. */
 export function deferItem(list: Value[], index: number, read: () => Value): void {
+  lazyLists.add(list);
   const set = (value: Value): Value => {
     Object.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
     return value;

@@ -70,11 +70,20 @@ export class Undefined extends PyObject {
   constructor(
     /** The message that using it gives, such as `'port' is undefined`. */
     readonly reason: string,
-    readonly at?: Position,
+    private readonly position?: Position,
     /** The variable's name, if a variable is what was missing. */
     readonly name?: string,
   ) {
     super();
+  }
+
+  get at(): Position | undefined {
+    return this.position;
+  }
+
+  /** What to do about it. */
+  hint(): string | undefined {
+    return undefined;
   }
 
   repr(): string {

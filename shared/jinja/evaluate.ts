@@ -1,0 +1,92 @@
+import { placed } from '../source/error.ts';
+import type { Position } from '../source/position.ts';
+import { findIncluded, readTemplate } from '../templating/files.ts';
+import type { Templar } from '../templating/templar.ts';
+import { UndefinedError } from '../values/absence.ts';
+import type { Undefined, Value } from '../values/value.ts';
+import { runTemplate } from './inheritance.ts';
+import { Missing } from './missing.ts';
+import { Output } from './output.ts';
+import { parseTemplate, userError } from './parse.ts';
+import { compileExpression, compileTemplate } from './program.ts';
+import { deeper, type Loaded, Rendering, Scope } from './scope.ts';
+import { FILE_SYNTAX, type Syntax } from './syntax.ts';
+import type { Expression } from './tree.ts';
+
+function loader(templar: Templar, syntax: Syntax, outermost: string | undefined): (name: string) => Loaded | undefined {
+  let known: Map<string, Loaded> | undefined;
+  return (name) => {
+    known ??= new Map();
+    const file = known.has(name) ? undefined : findIncluded(templar.setting, name, outermost);
+    if (file !== undefined) {
+      const at = { file, line: 1, column: 1 };
+      const { text, tree } = parseTemplate(readTemplate(templar.setting, file), at, {
+        ...syntax,
+        literalBackslashes: false,
+      });
+      known.set(name, { program: compileTemplate(text, tree).code, at });
+    }
+    return known.get(name);
+  };
+}
+
+/** An Undefined whose use stops a template is that template's value, so `default` applies to a variable that holds it. */
+function stopped(error: unknown, at: Position | undefined): Undefined {
+  if (!(error instanceof UndefinedError)) throw placed(userError(error), at);
+  const { value } = error;
+  return value.at
+    ? value
+    : new Missing(
+        value.reason,
+        () => error.at ?? at,
+        () => error.hint,
+        value.name,
+      );
+}
+
+function trailingNewlines(text: string): number {
+  let count = 0;
+  while (text[text.length - 1 - count] === '\n') count++;
+  return count;
+}
+
+/** A template's value, which is lazy and may be Undefined. `outermost` is its path, if it is a file. */
+export function evaluateTemplate(
+  templar: Templar,
+  source: string,
+  at: Position | undefined,
+  given: Syntax,
+  outermost: string | undefined,
+): Value {
+  let value: Value;
+  try {
+    const { text, tree, syntax } = parseTemplate(source, at, given);
+    const { code: program, mutates } = compileTemplate(text, tree);
+    const rendering = new Rendering(templar, mutates, templar.placeholder, loader(templar, syntax, outermost));
+    const output = new Output(templar.placeholder);
+    runTemplate({ program, at }, rendering, output, true);
+    value = output.result();
+  } catch (error) {
+    return stopped(error, at);
+  }
+  if (typeof value !== 'string' || !source.endsWith('\n')) return value;
+  // Jinja drops the last line break. Ansible then makes the text end in as many as the source does.
+  return value + given.newline.repeat(Math.max(0, trailingNewlines(source) - trailingNewlines(value)));
+}
+
+/** An expression's value, which is lazy and may be Undefined. `text` is what the node's offsets count in. */
+export function evaluateExpression(
+  templar: Templar,
+  node: Expression,
+  text: string,
+  at: Position | undefined,
+  isConditional: boolean,
+): Value {
+  try {
+    const { code, mutates } = compileExpression(node, isConditional);
+    const rendering = new Rendering(templar, mutates, templar.placeholder, loader(templar, FILE_SYNTAX, undefined));
+    return deeper(() => code(new Scope({ rendering, text, at, seesVariables: true })));
+  } catch (error) {
+    return stopped(error, at);
+  }
+}

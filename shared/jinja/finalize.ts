@@ -1,0 +1,67 @@
+import { limitItems, limitNesting } from '../python/limits.ts';
+import { str } from '../python/repr.ts';
+import { Range } from '../python/types.ts';
+import { TowlineError } from '../source/error.ts';
+import { defined } from '../values/absence.ts';
+import { isSettled, markSettled } from '../values/settled.ts';
+import { type Dict, OMIT, PyObject, Undefined, type Value } from '../values/value.ts';
+
+/** What `a if b` gives when `b` is false: it is not defined, yet it is empty text, false, and nothing to loop over. */
+class Blank extends PyObject {
+  readonly typeName: string = 'Undefined';
+
+  repr(): string {
+    return 'Undefined';
+  }
+
+  override str(): string {
+    return '';
+  }
+
+  override truthy(): boolean {
+    return false;
+  }
+
+  override items(): readonly Value[] {
+    return [];
+  }
+}
+
+export const BLANK: PyObject = new Blank();
+
+/** Gives text to show in an Undefined's place. */
+export type Placeholder = (missing: Undefined) => string;
+
+function finalObject(value: PyObject, placeholder: Placeholder | undefined): Value {
+  if (value instanceof Undefined && placeholder) return placeholder(value);
+  if (!defined(value).call) return value === BLANK ? '' : value;
+  throw new TowlineError(`${value.repr()} is a function, not data`, {
+    hint: "Call it with (), or if you mean a dict's key, write ['key'] in place of .key.",
+  });
+}
+
+/** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
+export function finalize(root: Value, placeholder?: Placeholder): Value {
+  if (typeof root !== 'object' || root === null) return root;
+  if (isSettled(root)) return root instanceof Map ? new Map(root) : markSettled((root as Value[]).slice());
+  let count = 0;
+  const visit = (value: Value, depth: number): Value => {
+    if (typeof value !== 'object' || value === null) return value;
+    if (value instanceof PyObject) return finalObject(value, placeholder);
+    if (isSettled(value)) return value;
+    limitNesting(depth);
+    count += value instanceof Map ? value.size : value.length;
+    limitItems(count);
+    if (Array.isArray(value)) return value.map((item) => visit(item, depth + 1)).filter((item) => item !== OMIT);
+    const result: Dict = new Map();
+    for (const [key, member] of value) if (member !== OMIT) result.set(key, visit(member, depth + 1));
+    return result;
+  };
+  return visit(root, 0);
+}
+
+/** What a value prints as among other text. */
+export function printed(value: Value, placeholder: Placeholder | undefined): string {
+  if (value === OMIT) return '';
+  return str(value instanceof Range ? value : finalize(value, placeholder));
+}

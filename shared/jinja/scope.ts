@@ -1,0 +1,140 @@
+import { TowlineError } from '../source/error.ts';
+import type { Position } from '../source/position.ts';
+import type { Templar } from '../templating/templar.ts';
+import { LazyDict } from '../values/lazy.ts';
+import { Sequence, type Value } from '../values/value.ts';
+import type { Placeholder } from './finalize.ts';
+import type { Output } from './output.ts';
+import { userError } from './parse.ts';
+import { positionIn } from './source.ts';
+import type { Span } from './tree.ts';
+
+/** One evaluation of a template, with all that it includes. */
+export class Rendering {
+  private copies: Map<string, Value> | undefined;
+
+  constructor(
+    readonly templar: Templar,
+    /** Whether the template may change a list or dict. Only then does it need copies of its variables. */
+    readonly mutates: boolean,
+    readonly placeholder: Placeholder | undefined,
+    /** The file that an `include`, `import` or `extends` names, if there is one. */
+    readonly load: (name: string) => Loaded | undefined,
+  ) {}
+
+  variable(name: string): Value | undefined {
+    if (!this.mutates) return this.templar.find(name);
+    this.copies ??= new Map();
+    let value = this.copies.get(name);
+    if (value === undefined) {
+      value = this.templar.find(name);
+      if (value !== undefined) this.copies.set(name, this.own(value));
+    }
+    return this.copies.get(name);
+  }
+
+  /** A value that this template may change without reaching what is stored. */
+  own(value: Value): Value {
+    if (!this.mutates || value instanceof Sequence) return value;
+    if (Array.isArray(value)) return value.map((item) => this.own(item));
+    if (!(value instanceof Map)) return value;
+    return new LazyDict(
+      () => value.keys(),
+      (key) => {
+        const member = value.get(key);
+        return member === undefined ? undefined : this.own(member);
+      },
+      (key) => value.has(key),
+    );
+  }
+}
+
+export type Run = (scope: Scope, output: Output) => void;
+
+export interface Block {
+  readonly run: Run;
+  readonly required: boolean;
+}
+
+/** A template made ready to run. */
+export interface Program {
+  readonly text: string;
+  readonly run: Run;
+  readonly blocks: ReadonlyMap<string, Block>;
+}
+
+export interface Loaded {
+  readonly program: Program;
+  readonly at: Position | undefined;
+}
+
+/** What a template shares with those that it extends. */
+export interface Lineage {
+  /** Each block's definitions, the last child's first. */
+  readonly blocks: Map<string, (Block & { readonly unit: Unit })[]>;
+  /** The top-level names, which are all that a block sees. */
+  readonly top: Scope;
+  parent: Loaded | undefined;
+}
+
+/** One source text within a rendering. */
+export interface Unit {
+  readonly rendering: Rendering;
+  readonly text: string;
+  readonly at: Position | undefined;
+  /** False in a file that is imported without context. */
+  readonly seesVariables: boolean;
+  lineage?: Lineage;
+}
+
+/** The names that a template, a loop's turn or a macro's call has set. */
+export class Scope {
+  constructor(
+    readonly unit: Unit,
+    private readonly parent?: Scope,
+    readonly names: Map<string, Value> = new Map(),
+  ) {}
+
+  inner(): Scope {
+    return new Scope(this.unit, this);
+  }
+
+  local(name: string): Value | undefined {
+    const value = this.names.get(name);
+    return value === undefined ? this.parent?.local(name) : value;
+  }
+
+  /** Every local name as it is now, the innermost last. */
+  entries(): [string, Value][] {
+    return [...(this.parent?.entries() ?? []), ...this.names];
+  }
+
+  position(span: Span): Position | undefined {
+    return positionIn(this.unit.text, span, this.unit.at);
+  }
+
+  /** The error, placed here unless it knows better. */
+  blame(thrown: unknown, span: Span): unknown {
+    const error = userError(thrown);
+    if (error instanceof TowlineError) error.at ??= this.position(span);
+    return error;
+  }
+}
+
+const MAX_DEPTH = 200;
+let depth = 0;
+
+/** Counts templates, macros and includes inside one another, across Templars, so endless recursion ends cleanly. */
+export function deeper<T>(run: () => T): T {
+  if (depth >= MAX_DEPTH) {
+    throw new TowlineError(`variables, macros and includes are nested over the limit of ${MAX_DEPTH} levels`, {
+      hint: 'Does one of them use itself without end?',
+    });
+  }
+  depth++;
+  try {
+    return run();
+  } finally {
+    depth--;
+  }
+}

@@ -1,0 +1,75 @@
+import { evaluateExpression } from '../jinja/evaluate.ts';
+import { parseExpression } from '../jinja/parse.ts';
+import { repr } from '../python/repr.ts';
+import { truthy, typeName } from '../python/types.ts';
+import { TowlineError } from '../source/error.ts';
+import type { Position } from '../source/position.ts';
+import { type Raw, Secret, sourceOf, Template, type Value } from '../values/value.ts';
+import type { Templar } from './templar.ts';
+
+const ALLOWANCE =
+  'To accept it as older versions of Ansible did, set allow_broken_conditionals (ALLOW_BROKEN_CONDITIONALS).';
+
+function broken(templar: Templar, message: string, advice: string, at: Position | undefined): void {
+  if (templar.setting.config('ALLOW_BROKEN_CONDITIONALS') === true) templar.setting.warn(`${message} ${advice}`, at);
+  else throw new TowlineError(message, { at, hint: `${advice} ${ALLOWANCE}` });
+}
+
+/**
+ * `when: "{{ check }}"` evaluates the text that `check` holds. Strings carry no mark of who wrote them, so this one
+ * must stand in the file of the condition or of a variable that it names: command output never becomes code.
+ */
+function isAuthored(templar: Templar, text: string, { source, at }: Template): boolean {
+  const { variables, setting } = templar;
+  const origins = (source.match(/\w+/g) ?? []).map((name) => variables.origin?.(name));
+  const bare = (written: string): string => written.replace(/[\s'"\\]/g, '');
+  return [at, ...origins].some(
+    (origin) =>
+      origin &&
+      setting.project.files.kind(origin.file) === 'file' &&
+      bare(setting.project.readText(origin.file)).includes(bare(text)),
+  );
+}
+
+function evaluate(templar: Templar, source: string, at: Position | undefined): Value | undefined {
+  if (source.trim() === '') return undefined;
+  const { text, tree } = parseExpression(source, at);
+  return templar.finalize(evaluateExpression(templar, tree, text, at, true));
+}
+
+/** Nothing for an empty condition. */
+function outcome(templar: Templar, raw: Raw, at: Position | undefined): Value | undefined {
+  if (raw instanceof Secret) {
+    const opened = raw.open();
+    templar.setting.onSecret(opened);
+    return outcome(templar, opened, at);
+  }
+  const source = sourceOf(raw);
+  if (source === undefined) return raw === null ? undefined : templar.finalize(raw);
+  if (!(raw instanceof Template)) return evaluate(templar, source, at);
+  if (!/^\{[{%].*[%}]\}$/s.test(source.trim())) return evaluate(templar, source, raw.at ?? at);
+  const value = templar.finalize(new Template(source.trim(), raw.at));
+  if (typeof value !== 'string') return value;
+  if (isAuthored(templar, value, raw)) return evaluate(templar, value, at);
+  throw new TowlineError(
+    "this condition's template gave text that is not written in the project, so it is not evaluated",
+    {
+      at,
+      hint: 'Write the condition without {{ }}.',
+    },
+  );
+}
+
+/** As in ansible-core 2.20, a condition must give True or False. */
+export function holds(templar: Templar, raw: Raw, at: Position | undefined): boolean {
+  const value = outcome(templar, raw, at);
+  if (typeof value === 'boolean') return value;
+  if (value === undefined) {
+    broken(templar, 'Empty conditional expressions are not allowed.', 'Remove it, or write true.', at);
+    return true;
+  }
+  const result = truthy(value);
+  const message = `Conditional result (${repr(result)}) was derived from value of type '${typeName(value)}'. Conditionals must have a boolean result.`;
+  broken(templar, message, "Compare it, or add '| bool' or 'is truthy'.", at);
+  return result;
+}

@@ -1,0 +1,67 @@
+import { hostname } from 'node:os';
+import { dirname } from 'node:path';
+import { FILE_SYNTAX, type Syntax } from '../jinja/syntax.ts';
+import { placesToSearch } from '../lookups/search.ts';
+import { PyDateTime } from '../python/datetime.ts';
+import { str } from '../python/repr.ts';
+import { localOffset, type Moment, readClock, strftime } from '../python/time.ts';
+import { Deferred, type Raw, type RawDict } from '../values/value.ts';
+import type { RenderOptions, TemplateSetting } from './setting.ts';
+
+export function syntaxOf(options: RenderOptions): Syntax {
+  const given = Object.entries(options).filter(([key, value]) => key in FILE_SYNTAX && value !== undefined);
+  return { ...FILE_SYNTAX, ...Object.fromEntries(given) };
+}
+
+/** The file that an `include`, `import` or `extends` means, inside the template at `outermost`. Jinja allows no `..`. */
+export function findIncluded(
+  setting: TemplateSetting,
+  name: string,
+  outermost: string | undefined,
+): string | undefined {
+  if (name.split('/').includes('..')) return undefined;
+  const folders = outermost === undefined ? setting.searchPath : [...setting.searchPath, dirname(outermost)];
+  const relative = `./${name}`;
+  return placesToSearch(folders, 'templates', relative).find((path) => setting.project.files.kind(path) === 'file');
+}
+
+/** An encrypted template is a secret, as is whatever is made from it. */
+export function readTemplate(setting: TemplateSetting, path: string): string {
+  const { project } = setting;
+  const text = project.readBytes(path).toString();
+  if (project.isEncrypted(path)) setting.onSecret(text);
+  return text;
+}
+
+function localTime(seconds: number): Moment {
+  return readClock(seconds, localOffset(seconds));
+}
+
+/** What Ansible tells a template file about itself. */
+export function fileVariables(
+  setting: TemplateSetting,
+  path: string,
+  options: RenderOptions,
+  isManagedSet: boolean,
+): RawDict {
+  const { files } = setting.project;
+  const shownPath = options.name ?? path;
+  const owner = (): string => files.describe?.(path).owner ?? 'root';
+  const modified = (): Moment => localTime(files.info(path).mtime);
+  const managed = (): string => {
+    const fields = { host: hostname, uid: owner, file: () => shownPath };
+    const text = str(setting.config('DEFAULT_MANAGED_STR') ?? 'Ansible managed');
+    const timed = text.includes('%') ? strftime(text, modified()) : text;
+    return timed.replace(/\{(host|uid|file)\}/g, (_, field: keyof typeof fields) => fields[field]());
+  };
+  const variables = new Map<string, Raw>([
+    ['template_host', new Deferred(hostname)],
+    ['template_path', shownPath],
+    ['template_fullpath', path],
+    ['template_destpath', options.destination ?? null],
+    ['template_uid', new Deferred(owner)],
+    ['template_mtime', new Deferred(() => new PyDateTime(modified()))],
+    ['template_run_date', new Deferred(() => new PyDateTime(localTime(Date.now() / 1000)))],
+  ]);
+  return isManagedSet ? variables : variables.set('ansible_managed', new Deferred(managed));
+}
