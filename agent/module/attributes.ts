@@ -26,15 +26,15 @@ export function newFile({ uid, umask }: Host): Status {
 
 const isNumber = (text: string): boolean => /^\d+$/.test(text);
 
-/** Fails for a name that the host does not know. An empty name is none, as `owner: "{{ x | default('') }}"` relies on. */
+/** Fails for a name that the host does not know. */
 export async function resolveOwnership(host: Host, { owner, group }: Attributes): Promise<Ownership> {
   let uid: number | undefined;
   let gid: number | undefined;
-  if (owner) {
+  if (owner !== undefined) {
     uid = isNumber(owner) ? Number(owner) : (await findUser(host, owner))?.uid;
     if (uid === undefined) fail(`chown failed: failed to look up user ${owner}`);
   }
-  if (group) {
+  if (group !== undefined) {
     gid = isNumber(group) ? Number(group) : (await findGroup(host, group))?.gid;
     if (gid === undefined) fail(`chgrp failed: failed to look up group ${group}`);
   }

@@ -34,16 +34,21 @@ export default defineModule({
     const open = async (file: string): Promise<Buffer | { file: string }> =>
       (args.decrypt && !remote_src ? await task.decrypt(file) : undefined) ?? { file };
     if (!stats.isDirectory()) {
-      const result = yield* placeFile(
+      return yield* placeFile(
         host,
-        { content: await open(source), path: source, name: basename(source) },
+        { content: await open(source), path: source, name: basename(source), remote: remote_src },
         args,
       );
-      return remote_src ? { ...result, src } : result;
     }
     const { copyFromHost, copyFromProject } = await import('./copy-folder.ts');
     const target = src.endsWith('/') ? dest : join(dest, basename(src));
-    yield* remote_src ? copyFromHost(host, source, target, args) : copyFromProject(host, source, target, args, open);
-    return { dest: remote_src || dest.endsWith('/') ? dest : `${dest}/`, src: source };
+    if (remote_src) {
+      const fresh = !host.exists(dest);
+      yield* copyFromHost(host, source, target, args);
+      return { dest: fresh || src.endsWith('/') ? dest : target, src, checksum: null, md5sum: null };
+    }
+    const [only, other] = yield* copyFromProject(host, source, target, args, open);
+    if (!only || other || !host.exists(only)) return { dest: dest.endsWith('/') ? dest : `${dest}/`, src: source };
+    return { dest: only, checksum: host.digest(only, 'sha1'), md5sum: host.digest(only, 'md5') };
   },
 });

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Host } from '../../host/host.ts';
+import { newFile } from '../../module/attributes.ts';
 import type { Changes, Content } from '../../module/change.ts';
-import { digestOf } from '../../module/content.ts';
+import { digestOf, holds } from '../../module/content.ts';
 import { ensureDirectory, ensureFile } from '../../module/ensure.ts';
 import { writeParams } from '../../module/file-params.ts';
 import { fail, type Result } from '../../module/module.ts';
@@ -26,12 +27,14 @@ export interface Source {
   readonly path?: string;
   /** What it is called when `dest` is a folder. */
   readonly name?: string;
+  /** It is a file of the host, and not of the project. */
+  readonly remote?: boolean;
 }
 
-export function modeFor(host: Host, { mode }: Placing, source: string | undefined): Placing['mode'] {
+export function modeFor(host: Host, { mode }: Pick<Placing, 'mode'>, source: string | undefined): Placing['mode'] {
   if (mode !== 'preserve') return mode;
-  const stats = source === undefined ? undefined : host.stat(source);
-  return stats && stats.mode & 0o7777;
+  // Ansible keeps `content` in a private temporary file, and that is then the source.
+  return source === undefined ? 0o600 : (host.stat(source)?.mode ?? 0o600) & 0o7777;
 }
 
 /** Puts one file in place, and gives the result that Ansible's `copy` does. */
@@ -52,13 +55,20 @@ export async function* placeFile(host: Host, source: Source, args: Placing): Cha
   if (args.follow && host.readLink(dest) !== undefined) dest = host.realPath(dest);
   if (!args.force && host.lstat(dest)) {
     host.manages(dest);
-    return { dest, src: source.path };
+    return { dest, src: source.path, msg: source.remote ? 'file already exists' : undefined };
   }
   const checksum = await digestOf(host, content, 'sha1');
   if (args.checksum && args.checksum !== checksum) {
     fail('The content does not have the checksum that was given.', { checksum, expected_checksum: args.checksum });
   }
   const options = { ...args, mode: modeFor(host, args, source.path), follow: false, origin: source.path };
+  const old = source.remote && host.lstat(dest);
+  // As in Ansible, a file of the host that replaces another takes nothing over from it.
+  if (old && !(await holds(host, dest, old, content))) {
+    options.mode ??= modeFor(host, { mode: 'preserve' }, source.path);
+    options.owner ??= String(host.uid);
+    options.group ??= String(newFile(host).gid);
+  }
   const { contentChanged, backupFile } = yield* ensureFile(host, dest, content, options);
   if (!contentChanged) return { dest, path: dest, checksum };
   return { dest, checksum, md5sum: await digestOf(host, content, 'md5'), src: source.path, backup_file: backupFile };

@@ -1,10 +1,10 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { dict } from '#shared/values/plain.ts';
 import type { Host } from '../../host/host.ts';
 import { PlantedLink } from '../../host/links.ts';
 import { hasSelinux } from '../../module/attributes.ts';
 import { LateDict } from '../../module/late-dict.ts';
-import { defineModule } from '../../module/module.ts';
+import { defineModule, fail } from '../../module/module.ts';
 import { bool, path } from '../../module/params.ts';
 import { ask } from '../../module/run.ts';
 import { checksumAlgorithm, statusOf } from './status.ts';
@@ -75,6 +75,7 @@ export default defineModule({
   async *converge(args, host, task) {
     const { path } = args;
     const stats = args.follow ? host.stat(path) : host.lstat(path);
+    if (!stats && host.stat(dirname(path))?.isFile()) fail('Not a directory');
     if (!stats) return { stat: { exists: false } };
     const readable = host.can(path, 4);
     const stat = new LateDict(

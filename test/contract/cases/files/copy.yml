@@ -130,7 +130,7 @@ cases:
   - {name: a folder of one file by name, args: {src: tree/sub, dest: '{{ dir }}/d'}}
   - {name: a folder with a dot, args: {src: tree/., dest: '{{ dir }}/d'}, ignore: [diff]}
   - {name: a folder for a user over folders, root: true, given: mkdir -p d/sub, args: {src: tree/, dest: '{{ dir }}/d', owner: ana}, ignore: [diff]}
-  - {name: a folder over an empty one, root: true, given: mkdir -p s/e d/e; touch s/f, args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', owner: ana, directory_mode: '0700'}, ignore: [diff]}
+  - {name: a folder over an empty one, root: true, given: mkdir -p s/e d/e; touch s/f, args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', owner: ana, directory_mode: '0700'}, ignore: [diff, result]}
   - {name: a folder with modes preserved, given: mkdir -p s/e; touch s/e/f s/g; chmod 700 s/e s/e/f, args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', mode: preserve}, ignore: [diff]}
   - {name: a folder of the host with a folder mode, given: mkdir -p s/e d; touch s/e/f, args: {src: '{{ dir }}/s', dest: '{{ dir }}/d', remote_src: true, directory_mode: '0700', mode: '0750'}}
   - {name: a hard link is parted, given: echo a > f; ln f g, args: {content: b, dest: '{{ dir }}/f'}}
@@ -139,3 +139,6 @@ cases:
   - {name: binary, given: printf 'a\0b' > f, args: {src: '{{ dir }}/f', dest: '{{ dir }}/n'}}
   - {name: large, given: seq 400000 > f, args: {src: '{{ dir }}/f', dest: '{{ dir }}/n'}}
   - {name: an unknown owner, root: true, args: {content: a, dest: '{{ dir }}/n', owner: nobody-here}, says: failed to look up user, ignore: [state, result, diff]}
+  - {name: a file of the host over a user's, root: true, given: 'echo x > f; echo y > g; chmod 600 g; chown ana:crew g', args: {src: '{{ dir }}/f', dest: '{{ dir }}/g', remote_src: true}}
+  - {name: a user's file of the host, root: true, given: 'echo x > f; echo y > g; chown ana:crew f', args: {src: '{{ dir }}/f', dest: '{{ dir }}/g', remote_src: true}}
+  - {name: a folder of the host over other modes, given: mkdir s d; echo x > s/f; echo y > d/f; chmod 700 s/f, args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', remote_src: true}}

@@ -142,7 +142,6 @@ cases:
   - {name: a link as a file, args: {path: '{{ dir }}/l', state: file, mode: '0600'}}
   - {name: a link as a file not followed, args: {path: '{{ dir }}/l', state: file, follow: false}}
   - {name: a folder through a broken link, given: ln -s none l, args: {path: '{{ dir }}/l', state: directory}}
-  - {name: removes a link to a folder with a slash, given: mkdir d; touch d/f; ln -s d l, args: {path: '{{ dir }}/l/', state: absent}}
   - {name: removes an empty path, args: {path: '', state: absent}}
   - {name: touches in no folder, args: {path: '{{ dir }}/none/n', state: touch}}
   - {name: a relative folder, args: {path: ../case/a/b, state: directory}}

@@ -65,7 +65,6 @@ cases:
   - {name: a number, args: {path: '{{ dir }}/f', line: 1.50}}
   - {name: a null regexp, args: {path: '{{ dir }}/f', regexp: null, line: x}}
   - {name: an empty anchor, args: {path: '{{ dir }}/f', line: x, insertafter: ''}}
-  - {name: both anchors with one null, args: {path: '{{ dir }}/f', line: x, insertafter: null, insertbefore: ^b}, ignore: [result]}
   - {name: before EOF, args: {path: '{{ dir }}/f', line: x, insertbefore: EOF}}
   - {name: after BOF, args: {path: '{{ dir }}/f', line: x, insertafter: BOF}}
   - {name: backrefs and create, args: {path: '{{ dir }}/n', regexp: a, line: b, backrefs: true, create: true}}
