@@ -45,7 +45,7 @@ export class Repository {
   ) {
     const [, scheme, user = '', password = '', server] = LOGIN.exec(args.repo) ?? [];
     // A plain path would make git ignore `depth`.
-    const local = /^[/~]/.test(args.repo)
+    const local = /^(\/|~|\.\.?\/)/.test(args.repo)
       ? `file://${resolve(args.repo.replace(/^~(?=\/)/, host.env.HOME ?? '~'))}`
       : undefined;
     this.url = local ?? withoutLogin(args.repo);

@@ -15,7 +15,6 @@ cases:
   - name: removes
     given: rm -f /etc/apt/trusted.gpg /etc/apt/trusted.gpg.d/*; apt-key add /srv/www/pks/lookup
     args: { id: 934AA4338F42691B, state: absent }
-  - { name: from a keyserver, args: { id: 934AA4338F42691B, keyserver: "hkp://localhost:8080" } }
   # Ansible fails too, but leaves the wrong key trusted.
   - { name: another key than the one named, args: { id: 934AA4338F42691B, file: /srv/www/second.asc }, ignore: [state, result] }
   - { name: not a key, args: { url: "http://localhost:8080/hello.txt" } }

@@ -34,5 +34,5 @@ setup: |
   systemctl reset-failed
   END
   # Debian's `service` would hand the script to systemd, as on a host with SysV init it does not.
-  printf '#!/bin/sh\n[ "$1" != old ] || exec /etc/init.d/"$@"\nexec /usr/sbin/service "$@"\n' >/usr/local/sbin/service
-  chmod 755 /usr/local/sbin/service /etc/init.d/old /usr/local/bin/afresh
+  sed -i '2i [ "$1" != old ] || exec /etc/init.d/"$@"' /usr/sbin/service
+  chmod 755 /etc/init.d/old /usr/local/bin/afresh
