@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 /** Large libraries that few runs need. Each gets a file of its own, read only when its importer is. */
-const SEPARATE = ['undici', 'iconv-lite', 'pg', 'systeminformation'];
+const SEPARATE = ['undici', 'iconv-lite', 'pg', 'mysql2', 'systeminformation'];
 
 const common: BuildOptions = {
   bundle: true,

@@ -105,10 +105,17 @@ const BCRYPT: Scheme = {
   },
 };
 
+const SHA256_CRYPT = shaCrypt('5', 'sha256', 535_000, 2, [31, 30]);
+
+/** The bare digest of 5000 rounds, with any salt, as MySQL stores it. */
+export function sha256CryptDigest(password: string, salt: string): string {
+  return SHA256_CRYPT.hash(Buffer.from(password), salt, 5000, undefined).slice(-43);
+}
+
 const SCHEMES: ReadonlyMap<string, Scheme> = new Map([
   ['md5_crypt', md5Crypt('1')],
   ['apr_md5_crypt', md5Crypt('apr1')],
-  ['sha256_crypt', shaCrypt('5', 'sha256', 535_000, 2, [31, 30])],
+  ['sha256_crypt', SHA256_CRYPT],
   ['sha512_crypt', shaCrypt('6', 'sha512', 656_000, 1, [63])],
   ['bcrypt', BCRYPT],
 ]);
