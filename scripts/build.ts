@@ -4,7 +4,21 @@ import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 /** Large libraries that few runs need. Each gets a file of its own, read only when its importer is. */
-const SEPARATE = ['undici', 'iconv-lite', 'pg', 'mysql2', 'systeminformation'];
+const SEPARATE = [
+  'undici',
+  'iconv-lite',
+  'pg',
+  'mysql2',
+  'systeminformation',
+  'bcryptjs',
+  'jmespath',
+  'csv-parse/sync',
+  '@renovatebot/pep440',
+];
+
+function libraryFile(name: string): string {
+  return `library-${name.replace(/^@/, '').replace('/', '-')}`;
+}
 
 const common: BuildOptions = {
   bundle: true,
@@ -34,7 +48,7 @@ const generated: Plugin = {
       return { resolveDir: '.', contents: kind === 'command' ? command : `module.exports = require('${name}');` };
     });
     onResolve({ filter: new RegExp(`^(${SEPARATE.join('|')})$`) }, ({ path, namespace }) =>
-      namespace === 'entry' ? undefined : { path: `./library-${path}.cjs`, external: true },
+      namespace === 'entry' ? undefined : { path: `./${libraryFile(path)}.cjs`, external: true },
     );
   },
 };
@@ -53,7 +67,7 @@ const { outputFiles = [] } = await build({
     { out: 'towline', in: 'cli/launcher.ts' },
     ...sources('cli/commands', '.ts').map(([name]) => ({ out: `command-${name}`, in: `command:${name}` })),
     ...processes.map(([name, path]) => ({ out: `process-${name}`, in: path })),
-    ...SEPARATE.map((name) => ({ out: `library-${name}`, in: `library:${name}` })),
+    ...SEPARATE.map((name) => ({ out: libraryFile(name), in: `library:${name}` })),
   ],
 });
 

@@ -1,11 +1,11 @@
 import { dirname, join, resolve } from 'node:path';
 import type { ProjectFiles } from '../project/files.ts';
 import { decodeSource } from '../project/text.ts';
+import { type IniEntry, parseIni } from '../python/configparser.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { TRUE_WORDS } from '../values/boolean.ts';
 import { Config } from './config.ts';
-import { type IniEntry, readConfigFile } from './ini.ts';
 import { FIXED_SETTINGS, SETTINGS, type Setting, type SettingType, type SettingValue } from './settings.ts';
 
 export interface Surroundings {
@@ -104,7 +104,7 @@ function findGiven(
   for (const written of keys.split(' ').reverse()) {
     const key = written.slice(written.indexOf('.') + 1);
     const entry = entries.get(key === written ? `defaults.${key}` : written) ?? entries.get(`DEFAULT.${key}`);
-    if (entry) return { name: key, ...entry, folder: dirname(entry.at.file) };
+    if (entry) return { name: key, text: entry.text?.trim() ?? '', at: entry.at, folder: dirname(entry.at.file) };
   }
   return undefined;
 }
@@ -117,12 +117,18 @@ function warnOfMiscased(entries: Map<string, IniEntry>, { warn }: Surroundings):
   if (found) warn(`the section [${found[0].split('.')[0]}] is ignored: section names are in lower case`, found[1].at);
 }
 
+/** By `section.key`. */
+function readEntries(file: string, { files }: Surroundings): Map<string, IniEntry> {
+  const sections = parseIni(decodeSource(files.read(file), file), file, { inlineComment: ';' });
+  return new Map(
+    [...sections].flatMap(([name, section]) => [...section].map(([key, entry]) => [`${name}.${key}`, entry])),
+  );
+}
+
 /** Reads the first ansible.cfg in Ansible's search order, and the ANSIBLE_* variables, which override it. */
 export function loadConfig(around: Surroundings): Config {
   const file = findFile(around);
-  const entries = file
-    ? readConfigFile(decodeSource(around.files.read(file), file), file)
-    : new Map<string, IniEntry>();
+  const entries = file ? readEntries(file, around) : new Map<string, IniEntry>();
   warnOfMiscased(entries, around);
   const values: Record<string, SettingValue> = {};
   for (const [name, setting] of Object.entries<Setting>(SETTINGS)) {

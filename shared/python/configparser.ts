@@ -13,7 +13,7 @@ export interface IniOptions {
   readonly keepCase?: boolean;
   readonly allowNoValue?: boolean;
   /** What starts a comment after white space in the middle of a line. */
-  readonly inlineComment?: ';' | '#';
+  readonly inlineComment?: string;
   readonly delimiters?: readonly string[];
   /** For text that has no header at its start. */
   readonly firstSection?: string;
@@ -44,7 +44,8 @@ export function parseIni(text: string, file: string, options: IniOptions = {}): 
       sections.set(header, section);
       last = undefined;
     } else {
-      if (!section) throw new ParseError('this line is in no section', { at, hint: 'Put a [section] above it.' });
+      if (!section)
+        throw new ParseError('this line is in no section', { at, hint: 'Put a header such as [defaults] above it.' });
       const [mark] = delimiters.filter((each) => line.includes(each)).sort((a, b) => line.indexOf(a) - line.indexOf(b));
       const name = line.slice(0, mark === undefined ? mark : line.indexOf(mark)).trim();
       if (!name || !(mark || options.allowNoValue)) throw new ParseError("this line is not 'key = value'", { at });

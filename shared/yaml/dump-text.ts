@@ -73,7 +73,7 @@ function writeBlock(pen: Pen, text: string, style: Style, { margin }: Spot): voi
   const characters = [...text];
   const indentHint = text.startsWith(' ') || isBreak(text[0]) ? pen.step : '';
   pen.word(style + indentHint + (keepsEnd(text) ? '+' : isBreak(text.at(-1)) ? '' : '-'));
-  pen.startBlock();
+  pen.newLine();
   for (const [index, character] of characters.entries()) {
     const startsLine = index === 0 || isBreak(characters[index - 1]);
     if (isBreak(character)) {

@@ -100,7 +100,7 @@ class Dumper {
     if (canonical) this.pen.word(`!!${tag}`);
     else if (style && tag !== 'str') this.pen.word('!');
     writeText(this.pen, text, style, spot);
-    this.openEnded = (style === '|' || style === '>') && keepsEnd(text);
+    if (style === '|' || style === '>') this.openEnded = keepsEnd(text);
     limitCharacters(this.pen.text.length);
   }
 
@@ -118,7 +118,6 @@ class Dumper {
       return;
     }
     const anchor = this.anchors.get(value);
-    this.openEnded = false;
     if (anchor) pen.word((this.written.has(value) ? '*' : '&') + anchor);
     if (this.written.has(value)) return;
     if (anchor) this.written.add(value);

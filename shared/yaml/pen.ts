@@ -53,6 +53,7 @@ export class Pen {
   newLine(character = '\n'): void {
     this.text += character === '\n' ? this.lineBreak : character;
     this.column = 0;
+    this.spaced = true;
     this.indenting = true;
   }
 
@@ -62,11 +63,5 @@ export class Pen {
     this.put(' '.repeat(margin - this.column));
     this.spaced = true;
     this.indenting = true;
-  }
-
-  /** Starts the lines of a `|` or `>` text. */
-  startBlock(): void {
-    this.newLine();
-    this.spaced = true;
   }
 }
