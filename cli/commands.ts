@@ -27,5 +27,7 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
     resume: 'Let paused hosts run again',
     rollback: 'Return to an earlier revision',
     revoke: "Withdraw a host's credential",
+    rotate: "Replace hosts' credentials or the server's keys",
+    audit: 'List who did what',
   },
 };

@@ -1,0 +1,64 @@
+import { Command } from 'commander';
+import type { PlanEntry, PlanView } from '#server/routes/shapes.ts';
+import { connect } from '../operator/connection.ts';
+import { addProjectOptions, type ProjectFlags, sendProject } from '../operator/project.ts';
+import { FILTER_HELP } from '../operator/steering.ts';
+import { counted, duration, printIndented, printJson, someHosts, terminal } from '../operator/tables.ts';
+import { showLive, UNWELL, until } from '../operator/watching.ts';
+import type { Colour } from '../output/terminal.ts';
+import { printWarning } from '../workspace.ts';
+
+interface Flags extends ProjectFlags {
+  readonly limit?: string;
+  readonly timeout?: number;
+  readonly json?: boolean;
+}
+
+const SECTIONS: readonly [kind: PlanEntry['kind'], title: string, colour: Colour][] = [
+  ['change', 'Changes', 'yellow'],
+  ['handler', 'Handlers that would run', 'yellow'],
+  ['secret', 'Secrets that hosts would newly receive', 'purple'],
+  ['failure', 'Failures', 'red'],
+  ['unpredicted', 'Tasks that could not be predicted', 'cyan'],
+  ['unasked', 'Hosts that could not be predicted', 'cyan'],
+];
+
+function printPlan({ revision, entries, answered }: PlanView): void {
+  const hostsWith = (...kinds: PlanEntry['kind'][]): number =>
+    new Set(entries.flatMap(({ kind, hosts }) => (kinds.includes(kind) ? hosts : []))).size;
+  for (const [section, title, colour] of SECTIONS) {
+    const found = entries.filter(({ kind }) => kind === section);
+    if (found.length > 0) terminal.banner(title);
+    for (const { name, at, detail, hosts } of found) {
+      terminal.line(`${name}${at ? ` (${at})` : ''}: ${someHosts(hosts)}`, colour);
+      if (detail) printIndented(detail, section === 'change' ? undefined : colour);
+    }
+  }
+  const outcome = `${hostsWith('change', 'handler')} would change and ${hostsWith('failure')} would fail`;
+  terminal.line(
+    `\nRevision ${revision}: of ${counted(answered, 'host')} that tried it, ${outcome}. It does not concern ${counted(hostsWith('unchanged'), 'host')}.`,
+  );
+}
+
+async function plan(target: string, flags: Flags): Promise<void> {
+  const server = await connect();
+  const { snapshot } = await sendProject(server, target, flags);
+  let view = await server.send<PlanView>('POST', '/plans', { snapshot, filter: flags.limit, seconds: flags.timeout });
+  for (const warning of view.warnings) printWarning(warning);
+  await until(async () => {
+    view = await server.get<PlanView>(`/plans/${view.id}`);
+    showLive(`${view.answered} of ${counted(view.asked, 'host')} answered`);
+    return view.finished;
+  });
+  (flags.json ? printJson : printPlan)(view);
+  if (view.entries.some(({ kind }) => kind === 'failure')) process.exitCode = UNWELL;
+}
+
+export default addProjectOptions(new Command('plan'))
+  .description('Have the hosts try an unpublished project in check mode, and show what a publish would change.')
+  .argument('[dir]', "the project's folder", '.')
+  .option('-l, --limit <filter>', FILTER_HELP)
+  .option('--timeout <duration>', 'how long hosts have to answer (default: 2m)', duration)
+  .option('--json', 'as JSON')
+  .addHelpText('after', '\nExample:\n  towline plan --limit web')
+  .action(plan);

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { Command } from 'commander';
+import { pino } from 'pino';
+import { diskFiles } from '#agent/project/disk-files.ts';
+import { openSession, operatorOfToken } from '#server/access/operators.ts';
+import { DEFAULT_PORT } from '#server/address.ts';
+import { serverFolder } from '#server/folder.ts';
+import { type RunningServer, type ServerOptions, startServer } from '#server/server.ts';
+import { Config } from '#shared/config/config.ts';
+import { TowlineError } from '#shared/source/error.ts';
+import { addVaultOptions, readVaultKeys, type VaultOptions, vaultSources } from '../vault-keys.ts';
+import { printWarning } from '../workspace.ts';
+
+interface Flags extends VaultOptions, Pick<ServerOptions, 'listen' | 'url' | 'database' | 'plainHttp' | 'behindProxy'> {
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+}
+
+async function greet({ fleet, login }: RunningServer): Promise<void> {
+  const operator = await operatorOfToken(fleet, login.token);
+  const link = operator && `${fleet.url}/login?code=${await openSession(fleet, operator, 'link')}`;
+  process.stderr.write(
+    `\nDashboard: ${link}\nNext: 'towline publish DIR', and 'towline token HOST' for each host.\n\n`,
+  );
+}
+
+async function serve(flags: Flags): Promise<void> {
+  const { tlsCert: cert, tlsKey: key } = flags;
+  if (Boolean(cert) !== Boolean(key)) throw new TowlineError('--tls-cert and --tls-key must both be given');
+  const log = pino({ base: { name: 'towline-server' } });
+  const config = new Config({ DEFAULT_VAULT_PASSWORD_FILE: process.env.ANSIBLE_VAULT_PASSWORD_FILE ?? null });
+  const server = await startServer({
+    ...{ ...flags, folder: serverFolder(), disk: diskFiles, log },
+    database: flags.database ?? process.env.TOWLINE_DATABASE,
+    certificate: cert && key ? { cert, key } : undefined,
+    vaultKeys: await readVaultKeys(vaultSources(flags, config), printWarning),
+  });
+  const stopped = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+  log.info({ url: server.fleet.url, folder: server.fleet.folder }, 'serving');
+  if (process.stderr.isTTY) await greet(server);
+  await stopped;
+  await server.stop();
+}
+
+export default addVaultOptions(new Command('server'))
+  .description('Serve the fleet and its dashboard.')
+  .option('--listen <host:port>', `where to listen (default: 0.0.0.0:${DEFAULT_PORT})`)
+  .option('--url <address>', "how hosts reach this server (default: by this machine's IP address)")
+  .option('--database <url>', 'a postgres:// URL, also as TOWLINE_DATABASE (default: SQLite in the data folder)')
+  .option('--tls-cert <file>', "your own certificate chain, in place of Towline's")
+  .option('--tls-key <file>', 'its private key')
+  .option('--behind-proxy', 'a proxy at --url ends TLS with a certificate of its own')
+  .option('--plain-http', 'no TLS, on loopback only')
+  .addHelpText(
+    'after',
+    '\nExample:\n  towline server --url https://towline.example.com:7373 --vault-password-file /etc/towline/vault',
+  )
+  .action(serve);

@@ -1,0 +1,142 @@
+import { createReadStream, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { diskFiles } from '#agent/project/disk-files.ts';
+import { type Choices, type Collected, collect, type Publisher } from '#server/publishing/collect.ts';
+import { isUnder } from '#server/publishing/gathering.ts';
+import { openRevision } from '#server/publishing/revision.ts';
+import type { Revision } from '#server/scope/seam.ts';
+import type { Config } from '#shared/config/config.ts';
+import { expandPath } from '#shared/config/load.ts';
+import { loadInventory } from '#shared/inventory/load.ts';
+import { openProject } from '#shared/project/open.ts';
+import { TowlineError } from '#shared/source/error.ts';
+import type { VaultKey } from '#shared/vault/cipher.ts';
+import { passwordVault } from '#shared/vault/vault.ts';
+import type { Snapshot } from '#shared/wire/snapshot.ts';
+import { runScript } from '../script.ts';
+import { readVaultKeys, repeated, type VaultOptions, vaultSources } from '../vault-keys.ts';
+import { openConfig, printWarning, type Warn } from '../workspace.ts';
+import type { Connection } from './connection.ts';
+
+export interface ProjectFlags extends VaultOptions {
+  readonly playbook?: readonly string[];
+  readonly inventory?: readonly string[];
+  readonly extraVars?: readonly string[];
+  readonly tags?: readonly string[];
+  readonly skipTags?: readonly string[];
+}
+
+export function addProjectOptions(command: Command): Command {
+  return command
+    .option('-p, --playbook <file>', 'what hosts run (default: from towline.yml, or site.yml)', repeated)
+    .option('-i, --inventory <source>', 'an inventory (default: from towline.yml or ansible.cfg)', repeated)
+    .option('-e, --extra-vars <variables>', 'variables as key=value, JSON, or @file', repeated)
+    .option('-t, --tags <tags>', 'only the tasks with these tags', repeated)
+    .option('--skip-tags <tags>', 'not the tasks with these tags', repeated);
+}
+
+/** `place` turns a path as it was typed into one that the collector can find. */
+export function choicesOf(flags: ProjectFlags, place: (path: string) => string = String): Choices {
+  const tags = (given: readonly string[] = []): string[] =>
+    given.flatMap((list) => list.split(',').map((tag) => tag.trim())).filter(Boolean);
+  return {
+    playbooks: (flags.playbook ?? []).map(place),
+    inventories: (flags.inventory ?? []).map(place),
+    extraVariables: (flags.extraVars ?? []).map((text) => (text.startsWith('@') ? `@${place(text.slice(1))}` : text)),
+    tags: tags(flags.tags),
+    skipTags: tags(flags.skipTags),
+  };
+}
+
+function publisherAt(root: string, config: Config, keys: () => Promise<VaultKey[]>): Publisher {
+  return {
+    env: process.env,
+    expand: (path) => expandPath(path, root, { env: process.env, home: homedir() }),
+    async runScripts(sources) {
+      const runs: Awaited<ReturnType<Publisher['runScripts']>> = [];
+      function record(file: string, args: readonly string[]): string {
+        const printed = runScript(file, args, 'inventory script').toString();
+        runs.push({ file, args, printed });
+        return printed;
+      }
+      const project = openProject(diskFiles, passwordVault(await keys()));
+      loadInventory(sources, { project, config, runScript: record, warn() {} });
+      return runs;
+    },
+  };
+}
+
+interface Opened extends Collected {
+  readonly root: string;
+  keys(): Promise<VaultKey[]>;
+}
+
+/** `target` is a project's folder, or a playbook in it. Roles that were fetched from git last as long as `use`. */
+async function withProject<T>(
+  target: string,
+  flags: ProjectFlags,
+  warn: Warn,
+  use: (opened: Opened) => Promise<T>,
+): Promise<T> {
+  const kind = diskFiles.kind(resolve(target));
+  if (!kind) throw new TowlineError(`${target} does not exist`);
+  const folder = isUnder(resolve(target), process.cwd()) ? process.cwd() : dirname(resolve(target));
+  const root = kind === 'file' ? folder : resolve(target);
+  const config = openConfig(root, warn);
+  // A path that is typed may start from the project or from here.
+  const place = (path: string): string =>
+    [resolve(root, path), resolve(path)].find((each) => diskFiles.kind(each)) ?? path;
+  const choices = choicesOf(
+    kind === 'file' ? { ...flags, playbook: [resolve(target), ...(flags.playbook ?? [])] } : flags,
+    place,
+  );
+  let read: Promise<VaultKey[]> | undefined;
+  const keys = (): Promise<VaultKey[]> => (read ??= readVaultKeys(vaultSources(flags, config), warn));
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'towline-publish-')));
+  try {
+    const publisher = publisherAt(root, config, keys);
+    return await use({
+      ...(await collect(choices, { root, config, files: diskFiles, scratch, local: true, publisher, warn })),
+      root,
+      keys,
+    });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Opens a project just as the server would open it, with no server. Its paths start with REVISION_ROOT. */
+export function withRevision<T>(
+  target: string,
+  flags: ProjectFlags,
+  warn: Warn,
+  use: (revision: Revision, folder: string) => T,
+): Promise<T> {
+  return withProject(target, flags, warn, async ({ snapshot, places, root, keys }) => {
+    const read = (hash: string, atLeast?: number): Buffer => diskFiles.read(places.get(hash) as string, atLeast);
+    return use(openRevision(snapshot, { read, vaultKeys: await keys(), warn }), root);
+  });
+}
+
+const UPLOADS_AT_ONCE = 16;
+
+/** Sends the files that the server lacks. */
+export function sendProject(
+  server: Connection,
+  target: string,
+  flags: ProjectFlags,
+): Promise<{ snapshot: Snapshot; root: string }> {
+  return withProject(target, flags, printWarning, async ({ snapshot, places, root }) => {
+    const { hashes } = await server.send<{ hashes: string[] }>('POST', '/blobs/missing', {
+      hashes: [...places.keys()],
+    });
+    const queue = hashes.values();
+    async function upload(): Promise<void> {
+      for (const hash of queue) await server.upload(`/blobs/${hash}`, createReadStream(places.get(hash) as string));
+    }
+    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, upload));
+    return { snapshot, root };
+  });
+}

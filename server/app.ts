@@ -1,0 +1,134 @@
+import type { ServerOptions } from 'node:https';
+import cookie from '@fastify/cookie';
+import formbody from '@fastify/formbody';
+import swagger from '@fastify/swagger';
+import fastify, {
+  type FastifyBaseLogger,
+  type FastifyError,
+  type FastifyInstance,
+  type RawReplyDefaultExpression,
+  type RawRequestDefaultExpression,
+  type RawServerDefault,
+} from 'fastify';
+import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import { VERSION } from '#shared/program.ts';
+import { TowlineError } from '#shared/source/error.ts';
+import { MAX_WAIT_SECONDS } from '#shared/wire/protocol.ts';
+import { type Access, failureLimit, guard } from './access/guard.ts';
+import { dashboardRoutes, sendPage } from './dashboard/pages.ts';
+import type { Fleet } from './fleet.ts';
+import { Refusal } from './refusal.ts';
+import { accessRoutes } from './routes/access.ts';
+import { agentRoutes } from './routes/agent.ts';
+import { queryRoutes, steeringRoutes } from './routes/hosts.ts';
+import { API } from './routes/operation.ts';
+import { revisionRoutes } from './routes/revisions.ts';
+
+export type App = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+export interface RouteEntry {
+  readonly method: string;
+  readonly url: string;
+  readonly access: Access | undefined;
+  readonly page: boolean;
+}
+
+const ROUTES: readonly ((app: App, fleet: Fleet) => void)[] = [
+  openRoutes,
+  agentRoutes,
+  queryRoutes,
+  steeringRoutes,
+  revisionRoutes,
+  accessRoutes,
+  dashboardRoutes,
+];
+
+const MAX_BODY_BYTES = 64 * 1024;
+const MAX_MESSAGE = 2000;
+
+function openRoutes(app: App, fleet: Fleet): void {
+  app.get('/healthz', { config: { access: 'open' } }, async () => {
+    await fleet.store.db.selectFrom('settings').select('name').limit(1).execute();
+    return { status: 'ok' };
+  });
+  app.get('/authority.pem', { config: { access: 'open' } }, (_request, reply) =>
+    reply.type('application/x-pem-file').send(fleet.keys.authorities.join('')),
+  );
+  app.get(`${API}/openapi.json`, { config: { access: 'read-only' }, schema: { summary: 'This document' } }, async () =>
+    app.swagger(),
+  );
+}
+
+function asRefusal(error: FastifyError | TowlineError): Refusal | undefined {
+  if (error instanceof Refusal) return error;
+  if (error instanceof TowlineError) return new Refusal(400, error.message, error.hint);
+  return error.statusCode && error.statusCode < 500
+    ? new Refusal(error.statusCode, error.message.slice(0, MAX_MESSAGE))
+    : undefined;
+}
+
+function answerErrors(app: App): void {
+  const limited = failureLimit();
+  app.setErrorHandler<FastifyError>((error, request, reply) => {
+    const known = asRefusal(error);
+    if (!known) request.log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
+    const { status, message, hint } = known
+      ? limited(request, reply, known)
+      : new Refusal(500, 'The server failed; its log tells why');
+    const body = { error: message, hint };
+    reply.code(status);
+    return request.routeOptions.config.page
+      ? sendPage(reply, 'error', body)
+      : reply.type('application/json').send(body);
+  });
+  app.setNotFoundHandler((_request, reply) => reply.code(404).send({ error: 'There is nothing at this address' }));
+}
+
+export async function buildApp(
+  fleet: Fleet,
+  https: ServerOptions | null,
+  behindProxy: boolean,
+): Promise<{ app: App; routes: RouteEntry[] }> {
+  const app = fastify({
+    https,
+    loggerInstance: fleet.log.child(
+      {},
+      { level: fleet.log.level === 'info' ? 'warn' : fleet.log.level },
+    ) as FastifyBaseLogger,
+    disableRequestLogging: true,
+    bodyLimit: MAX_BODY_BYTES,
+    connectionTimeout: (MAX_WAIT_SECONDS + 60) * 1000,
+    trustProxy: behindProxy && ((_address: string, hop: number) => hop === 0),
+    routerOptions: { maxParamLength: 1000 },
+  }) as unknown as App;
+  const routes: RouteEntry[] = [];
+  app.addHook('onRoute', ({ method, url, config }) => {
+    for (const each of [method].flat())
+      routes.push({ method: each, url, access: config?.access, page: config?.page ?? false });
+  });
+  app.setValidatorCompiler(validatorCompiler);
+  // The compiler checks answers against their schemas, so they are not checked again as they leave.
+  app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+  await app.register(cookie);
+  await app.register(formbody);
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Towline', version: VERSION },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    },
+    transform: (route) =>
+      route.url.startsWith(API) ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
+  });
+  guard(app, fleet);
+  answerErrors(app);
+  for (const add of ROUTES) add(app, fleet);
+  return { app, routes };
+}

@@ -1,0 +1,64 @@
+import { createTask } from 'node-cron';
+import { ParseError } from '#shared/source/error.ts';
+import { parseDuration } from '#shared/text/duration.ts';
+import { didYouMean } from '#shared/text/nearest.ts';
+import { DEFAULT_SCHEDULE, type Schedule } from '#shared/wire/manifest.ts';
+import { DEFAULT_WAVES, type Wave } from '../rollouts/waves.ts';
+import type { Revision } from '../scope/seam.ts';
+import type { StoredLayout } from './layout.ts';
+
+function seconds(written: string | number | undefined): number | undefined {
+  return written === undefined ? undefined : parseDuration(String(written));
+}
+
+/** Enough for the gaps of a weekly pattern of daily runs, or of one hour's runs. */
+const SAMPLED_RUNS = 8;
+
+function longestGap(cron: string): number {
+  const task = createTask(cron, () => {});
+  const times = task.getNextRuns(SAMPLED_RUNS).map(Number);
+  task.destroy();
+  return Math.ceil(Math.max(...times.map((time, index) => time - (times[index - 1] ?? Date.now()))) / 1000);
+}
+
+/** Gives each host's schedule, and the seconds that may pass between its runs. */
+export function timetable({ settings, inventory }: Revision): (host: string) => { schedule: Schedule; period: number } {
+  const groups = Object.entries(settings.groups).map(([name, timing]) => {
+    const hosts = inventory.groups.get(name);
+    if (hosts) return { timing, hosts: new Set(hosts) };
+    const hint = didYouMean(name, [...inventory.groups.keys()]);
+    throw new ParseError(`the inventory has no group '${name}'`, { at: settings.at('groups', name), hint });
+  });
+  const periods = new Map<string, number>();
+  return (host) => {
+    const timings = [settings, ...groups.filter(({ hosts }) => hosts.has(host)).map(({ timing }) => timing)];
+    const schedule = timings.reduce<Schedule>(
+      (weaker, timing) => ({
+        cron: timing.schedule ?? weaker.cron,
+        mode: timing.mode ?? weaker.mode,
+        timeoutSeconds: seconds(timing.timeout) ?? weaker.timeoutSeconds,
+      }),
+      DEFAULT_SCHEDULE,
+    );
+    const period = periods.get(schedule.cron) ?? longestGap(schedule.cron);
+    periods.set(schedule.cron, period);
+    return { schedule, period };
+  };
+}
+
+function readWave(written: string | number): Wave {
+  const [, size, percent] = /^(\d+)(%?)$/.exec(String(written)) ?? [];
+  if (size) return { kind: percent ? 'percent' : 'count', size: Number(size) };
+  return written === 'all' ? { kind: 'all' } : { kind: 'hosts', pattern: String(written) };
+}
+
+export function arrange({ settings, inventory }: Revision): StoredLayout {
+  const written = settings.rollout.waves?.map(readWave);
+  const waves = written?.at(-1)?.kind === 'all' ? written : written ? [...written, readWave('all')] : DEFAULT_WAVES;
+  const named = waves.map((wave, index) => {
+    const hosts = wave.kind === 'hosts' ? inventory.match(wave.pattern) : [];
+    if (wave.kind !== 'hosts' || hosts.length > 0) return hosts;
+    throw new ParseError(`the wave '${wave.pattern}' matches no host`, { at: settings.at('rollout', 'waves', index) });
+  });
+  return { groups: [...inventory.groups], waves, named, soak: seconds(settings.rollout.soak) ?? 0 };
+}

@@ -1,0 +1,172 @@
+import { resolve } from 'node:path';
+import { TowlineError } from '#shared/source/error.ts';
+import { describePosition, explainError } from '#shared/source/explanation.ts';
+import type { Position } from '#shared/source/position.ts';
+import type { Dict, Value } from '#shared/values/value.ts';
+import type { VaultKey } from '#shared/vault/cipher.ts';
+import { decodeData } from '#shared/wire/codec.ts';
+import { type Content, type ContentIndex, hashOf } from '#shared/wire/content.ts';
+import type { Snapshot } from '#shared/wire/snapshot.ts';
+import type { Topic } from '../reports/reported.ts';
+import { openScope } from '../scope/scope.ts';
+import type { Reports, Revision, ScopeSetting } from '../scope/seam.ts';
+import { arrange, timetable } from './arrangement.ts';
+import {
+  asBuffer,
+  type Evaluation,
+  type Job,
+  type MadeShare,
+  type Services,
+  type ShareBody,
+  type Verdict,
+} from './job.ts';
+import { openRevision, REVISION_ROOT, type ReadBlob, revisionSources } from './revision.ts';
+
+export interface Surroundings extends Pick<ScopeSetting, 'resolveModule'> {
+  readonly services: Services;
+  readonly vaultKeys: readonly VaultKey[];
+}
+
+const BATCH_BYTES = 4 * 2 ** 20;
+const BATCH_BLOBS = 1000;
+const MAX_WARNINGS = 200;
+
+/** Sends the blobs that evaluation makes to the store, many at a time. */
+class Output {
+  private readonly seen = new Set<string>();
+  private readonly parts = new WeakMap<object, string>();
+  private batch = new Map<string, Uint8Array>();
+  private bytes = 0;
+
+  constructor(private readonly services: Services) {}
+
+  store(content: Buffer): string {
+    const hash = hashOf(content);
+    if (this.seen.has(hash)) return hash;
+    this.seen.add(hash);
+    this.batch.set(hash, content);
+    this.bytes += content.length;
+    if (this.bytes > BATCH_BYTES || this.batch.size >= BATCH_BLOBS) this.flush();
+    return hash;
+  }
+
+  pack({ layers, ...others }: Content): ContentIndex {
+    const named = Object.entries(others).map(([name, part]) => [name, this.part(part)]);
+    return { ...Object.fromEntries(named), layers: layers.map((layer) => this.part(layer)) };
+  }
+
+  flush(): void {
+    this.services.store(this.batch);
+    [this.batch, this.bytes] = [new Map(), 0];
+  }
+
+  private part(part: object): string {
+    const hash = this.parts.get(part) ?? this.store(Buffer.from(JSON.stringify(part)));
+    this.parts.set(part, hash);
+    return hash;
+  }
+}
+
+/** Each topic is read once, when it is first asked for. */
+function reportsFrom(services: Services, watched: Map<Topic, ReadonlyMap<string, Value>>): Reports {
+  function read(topic: Topic): ReadonlyMap<string, Value> {
+    const values =
+      watched.get(topic) ?? new Map(services.topic(topic).map(([key, json]) => [key, decodeData(JSON.parse(json))]));
+    watched.set(topic, values);
+    return values;
+  }
+  let reported: ReadonlySet<string> | undefined;
+  return {
+    reported: () => (reported ??= new Set(read('hosts').keys())),
+    factNames: () => [...read('names').keys()],
+    fact: (name) => read(`fact ${name}`),
+    exports: () => read('exports') as ReadonlyMap<string, Dict>,
+  };
+}
+
+/** A file that the publisher already had is taken over, so hosts keep the passwords that Ansible gave them. */
+function passwordFiles(
+  { project, snapshot, root }: Revision,
+  services: Services,
+  keep: boolean,
+): ScopeSetting['passwordFile'] {
+  let stored: Map<string, string> | undefined;
+  function published(path: string): string | undefined {
+    if (project.files.kind(resolve(root, path)) === 'file') return project.readText(resolve(root, path));
+    return Object.hasOwn(snapshot.outsideFiles, path)
+      ? Buffer.from(snapshot.outsideFiles[path] as string, 'base64').toString()
+      : undefined;
+  }
+  return (path, update) => {
+    stored ??= services.passwords();
+    const before = stored.get(path);
+    const wanted = update(published(path) ?? before);
+    const content = keep && wanted !== before ? services.keepPassword(path, before, wanted) : wanted;
+    stored.set(path, content);
+    return content;
+  };
+}
+
+/** The values of `-e` may be secret, so only its names are shown. */
+function overridesOf({ snapshot, extraVars }: Revision): string[] {
+  const flags = {
+    '-e': extraVars.flatMap(({ values }) => [...values.keys()]),
+    '--tags': snapshot.tags,
+    '--skip-tags': snapshot.skipTags,
+  };
+  return Object.entries(flags).flatMap(([flag, names]) => (names.length > 0 ? [`${flag} ${names.join(',')}`] : []));
+}
+
+function makeShares(
+  job: Job,
+  snapshot: Snapshot,
+  read: ReadBlob,
+  { services, vaultKeys, resolveModule }: Surroundings,
+): Evaluation {
+  const warnings = new Set<string>();
+  function warn(message: string, at?: Position): void {
+    if (warnings.size < MAX_WARNINGS) warnings.add(at ? `${describePosition(at, REVISION_ROOT)}: ${message}` : message);
+  }
+  const revision = openRevision(snapshot, { read, vaultKeys, warn });
+  const output = new Output(services);
+  const watched = new Map<Topic, ReadonlyMap<string, Value>>();
+  const scheduleOf = timetable(revision);
+  const layout = JSON.stringify(arrange(revision));
+  const scope = openScope({
+    ...{ revision, resolveModule, warn },
+    reports: reportsFrom(services, watched),
+    store: (bytes) => output.store(bytes),
+    passwordFile: passwordFiles(revision, services, !job.held),
+  });
+  const hosts = new Set([...(job.whole ? revision.inventory.hosts : []), ...job.hosts]);
+  const shares = [...hosts].map((host): MadeShare => {
+    const share = scope.share(host, job.held && new Set(job.held.get(host)));
+    const { schedule, period } = scheduleOf(host);
+    const body: ShareBody = { content: share.content && output.pack(share.content), schedule, secrets: share.secrets };
+    const essence = JSON.stringify([body.content, schedule.mode === 'audit']);
+    return {
+      host,
+      body: JSON.stringify(body),
+      essence,
+      plays: share.content && hashOf(share.plays).slice(0, 12),
+      mode: schedule.mode,
+      period,
+    };
+  });
+  output.flush();
+  return { layout, shares, overrides: overridesOf(revision), watched: [...watched.keys()], warnings: [...warnings] };
+}
+
+/** A fault in the project is a refusal, with its file and line. */
+export function evaluate(job: Job, surroundings: Surroundings): Verdict {
+  const read: ReadBlob = (hash, atLeast) => asBuffer(surroundings.services.read(hash, atLeast));
+  const snapshot: Snapshot = JSON.parse(read(job.snapshot).toString());
+  try {
+    return { evaluation: makeShares(job, snapshot, read, surroundings) };
+  } catch (error) {
+    if (!(error instanceof TowlineError)) throw error;
+    if (error.message.includes('Decryption failed'))
+      error.hint = "Vaults are opened on the server: start 'towline server' with --vault-password-file.";
+    return { refusal: explainError(error, revisionSources(snapshot, read)).replaceAll(`${REVISION_ROOT}/`, '') };
+  }
+}
