@@ -17,6 +17,7 @@ import { MAX_WAIT_SECONDS } from '#shared/wire/protocol.ts';
 import { type Access, failureLimit, guard } from './access/guard.ts';
 import { dashboardRoutes, sendPage } from './dashboard/pages.ts';
 import type { Fleet } from './fleet.ts';
+import { installRoutes } from './install/routes.ts';
 import { Refusal } from './refusal.ts';
 import { accessRoutes } from './routes/access.ts';
 import { agentRoutes } from './routes/agent.ts';
@@ -46,6 +47,7 @@ const ROUTES: readonly ((app: App, fleet: Fleet) => void)[] = [
   steeringRoutes,
   revisionRoutes,
   accessRoutes,
+  installRoutes,
   dashboardRoutes,
 ];
 

@@ -39,7 +39,6 @@ export interface Call {
   readonly waitMs?: number;
 }
 
-const PATIENCE_MS = 15_000;
 const MAX_ANSWER_BYTES = 4 * 2 ** 20;
 
 function tlsOptions({ tls, trust }: Identity): ConnectionOptions {
@@ -72,7 +71,11 @@ export class Client {
   /** The server's clock minus ours, as last seen. */
   skewMs = 0;
 
-  constructor(private current: Identity) {}
+  constructor(
+    private current: Identity,
+    /** How long the server may keep silent, before an answer or in the middle of one. */
+    private readonly patienceMs: number = 15_000,
+  ) {}
 
   get identity(): Identity {
     return this.current;
@@ -93,9 +96,10 @@ export class Client {
 
   private async connect(): Promise<Dispatcher> {
     const { EnvHttpProxyAgent, Agent } = await import('undici');
-    const connect = tlsOptions(this.current);
     // Plain HTTP is for loopback, and a proxy would see the credential.
-    return this.current.url.startsWith('https:') ? new EnvHttpProxyAgent({ connect }) : new Agent();
+    return this.current.url.startsWith('https:')
+      ? new EnvHttpProxyAgent({ connect: tlsOptions(this.current) })
+      : new Agent();
   }
 
   /** Gives a success's body to `read`. Any fault of the network, before or while it reads, becomes Unavailable. */
@@ -126,8 +130,8 @@ export class Client {
           ...(call.body === undefined ? {} : { 'content-type': 'application/json' }),
           ...call.headers,
         },
-        headersTimeout: PATIENCE_MS + (call.waitMs ?? 0),
-        bodyTimeout: PATIENCE_MS,
+        headersTimeout: this.patienceMs + (call.waitMs ?? 0),
+        bodyTimeout: this.patienceMs,
       })
       .catch(lost);
     async function* body(): AsyncGenerator<Buffer> {

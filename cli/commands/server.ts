@@ -5,6 +5,7 @@ import { diskFiles } from '#agent/project/disk-files.ts';
 import { openSession, operatorOfToken } from '#server/access/operators.ts';
 import { DEFAULT_PORT } from '#server/address.ts';
 import { serverFolder } from '#server/folder.ts';
+import { addRuntime } from '#server/install/runtimes.ts';
 import { type RunningServer, type ServerOptions, startServer } from '#server/server.ts';
 import { Config } from '#shared/config/config.ts';
 import { TowlineError } from '#shared/source/error.ts';
@@ -42,6 +43,11 @@ async function serve(flags: Flags): Promise<void> {
   await server.stop();
 }
 
+const addRuntimeCommand = new Command('add-runtime')
+  .description('Add an official Node build for the one-line install to hand out.')
+  .argument('<file>', 'node-vVERSION-linux-x64.tar.xz or its arm64 twin, or the bin/node from inside one')
+  .action((file: string) => void process.stdout.write(`Added a runtime for ${addRuntime(serverFolder(), file)}.\n`));
+
 export default addVaultOptions(new Command('server'))
   .description('Serve the fleet and its dashboard.')
   .option('--listen <host:port>', `where to listen (default: 0.0.0.0:${DEFAULT_PORT})`)
@@ -55,4 +61,5 @@ export default addVaultOptions(new Command('server'))
     'after',
     '\nExample:\n  towline server --url https://towline.example.com:7373 --vault-password-file /etc/towline/vault',
   )
+  .addCommand(addRuntimeCommand)
   .action(serve);

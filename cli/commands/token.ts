@@ -10,6 +10,7 @@ interface Flags extends FormatFlags {
   readonly operator?: string;
   readonly readOnly?: boolean;
   readonly list?: boolean;
+  readonly install?: boolean;
 }
 
 async function list(server: Connection, flags: FormatFlags): Promise<void> {
@@ -45,13 +46,17 @@ async function token(host: string | undefined, flags: Flags): Promise<void> {
     });
     return terminal.line(made.token);
   }
-  const { join } = await server.send<InvitationAnswer>('POST', '/join-strings', { host, uses, seconds });
-  terminal.line(join);
+  const { join, install } = await server.send<InvitationAnswer>('POST', '/join-strings', { host, uses, seconds });
+  terminal.line(flags.install ? install : join);
+  if (!flags.install && process.stderr.isTTY) {
+    process.stderr.write(`\nOr, to install the agent as well, run this as root on the host:\n\n${install}\n`);
+  }
 }
 
 export default addFormatOptions(new Command('token'))
   .description("Make a host's join string, or an operator's token. It alone goes to standard output.")
   .argument('[host]', "the host's name in the inventory; with --uses, a pattern such as 'web-*'")
+  .option('--install', 'print the one line that installs the agent on a bare host and joins')
   .option('--uses <count>', 'make it reusable, for this many hosts that have never joined', positive)
   .option(
     '--expires <duration>',

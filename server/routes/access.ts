@@ -5,6 +5,7 @@ import { invite, withdrawInvitation } from '../access/enrolment.ts';
 import { addOperator, openSession, removeOperator } from '../access/operators.ts';
 import type { App } from '../app.ts';
 import type { Fleet } from '../fleet.ts';
+import { installLine } from '../install/script.ts';
 import { listAudit } from '../queries/history.ts';
 import { API, operation } from './operation.ts';
 import { AuditEntry, moment, NewestFirst, pageOf } from './shapes.ts';
@@ -21,7 +22,7 @@ const InvitationRequest = z.object({
   uses: Count.min(1).max(1e6).optional(),
   seconds: Seconds.default(86_400),
 });
-const InvitationAnswer = z.object({ id: z.string(), join: z.string(), expires_at: z.string() });
+const InvitationAnswer = z.object({ id: z.string(), join: z.string(), install: z.string(), expires_at: z.string() });
 export type InvitationAnswer = z.infer<typeof InvitationAnswer>;
 
 const Tokens = z.object({
@@ -41,7 +42,7 @@ export function accessRoutes(app: App, fleet: Fleet): void {
     operation('admin', 'Make a join string', { body: InvitationRequest }, InvitationAnswer),
     async ({ body, operator }) => {
       const { id, join, expiresAt } = await invite(fleet, operator.actor, body);
-      return { id, join, expires_at: moment(expiresAt) };
+      return { id, join, install: installLine(fleet, join), expires_at: moment(expiresAt) };
     },
   );
   app.delete(

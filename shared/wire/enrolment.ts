@@ -14,10 +14,18 @@ export const Trust = z.object({
 });
 export type Trust = z.infer<typeof Trust>;
 
+function claimedSerial({ payload }: Signed): number {
+  try {
+    return Trust.parse(JSON.parse(payload)).serial;
+  } catch {
+    throw new TowlineError('The hand-over was refused: it cannot be read');
+  }
+}
+
 /** Applies the hand-overs that are newer than what is trusted, oldest first. */
 export function followHandOvers(trust: Trust, handOvers: readonly Signed[]): Trust {
   return handOvers.reduce((current, signed) => {
-    if (Trust.parse(JSON.parse(signed.payload)).serial <= current.serial) return current;
+    if (claimedSerial(signed) <= current.serial) return current;
     return Trust.parse(openDocument('hand-over', signed, current.signingKey));
   }, trust);
 }

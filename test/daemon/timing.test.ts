@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { backoff, retryAfterMs } from '#agent/daemon/backoff.ts';
+import { decide } from '#agent/daemon/decision.ts';
+import { contentKey } from '#agent/daemon/job.ts';
+import { offsetOf, runTimes } from '#agent/daemon/schedule.ts';
+import { DEFAULT_SCHEDULE } from '#shared/wire/manifest.ts';
+import { contentOf, manifestOf } from './support.ts';
+
+test('back-off grows to a minute, is spread, and is never less than Retry-After', () => {
+  expect([1, 2, 3, 7, 5000].map((failures) => backoff(failures, 0, () => 1))).toEqual([
+    1000, 2000, 4000, 60_000, 60_000,
+  ]);
+  expect(backoff(3, 0, () => 0)).toBe(2000);
+  const inputs = [fc.integer({ min: 1, max: 50 }), fc.nat(3_600_000), fc.double({ min: 0, max: 1, noNaN: true })];
+  fc.assert(
+    fc.property(...inputs, (failures, asked, dice) => backoff(failures, asked, () => dice) >= asked),
+    { seed: 6 },
+  );
+});
+
+test("Retry-After is read as seconds, or as a date on the server's clock", () => {
+  expect(retryAfterMs('120', undefined)).toBe(120_000);
+  expect(retryAfterMs('Fri, 31 Dec 1999 23:59:59 GMT', 'Fri, 31 Dec 1999 23:59:29 GMT')).toBe(30_000);
+  expect(retryAfterMs('soon', undefined)).toBe(0);
+});
+
+test('offsets spread a fleet evenly over the interval', () => {
+  const tenths = new Array(10).fill(0);
+  for (let n = 0; n < 2000; n++) tenths[Math.floor(offsetOf(`web${n}`, [0, 60_000, 120_000]) / 6000)]++;
+  expect(tenths).toHaveLength(10);
+  for (const count of tenths) expect(Math.abs(count - 200)).toBeLessThan(50);
+  expect(offsetOf('web1', [0, 86_400_000])).toBeLessThan(300_000);
+});
+
+test('a host runs at each tick of the cron expression, at an offset of its own', async () => {
+  const times = await runTimes('*/5 * * * *', 'web1');
+  expect(times[1] - times[0]).toBe(300_000);
+  expect(times[0] % 300_000).toBe(offsetOf('web1', [0, 300_000]));
+});
+
+describe('whether to run', () => {
+  const attempted = { revision: 'r1', content: contentKey(contentOf()), check: false };
+  const last = { outcome: 'converged', endedAt: 100_000 };
+  const mode = (name) => ({ schedule: { ...DEFAULT_SCHEDULE, mode: name } });
+  const retry = { history: { retry: { count: 1, seconds: 60 } }, last: { outcome: 'failed' } };
+
+  test.each([
+    ['a new sequence alone', {}, undefined, undefined],
+    ['a tick', {}, 'schedule', 'schedule'],
+    ['new content', { manifest: { revision: 'r2', content: contentOf('x') } }, undefined, 'revision'],
+    ["a peer's new value", { manifest: { content: contentOf(undefined, 'x') } }, undefined, 'peers'],
+    ['a new converge', { manifest: { converge: 'c1' } }, undefined, 'converge'],
+    [
+      'a converge that was answered',
+      { manifest: { converge: 'c1' }, history: { converge: 'c1' } },
+      undefined,
+      undefined,
+    ],
+    ['a change of mode', { manifest: mode('audit') }, undefined, 'revision'],
+    ['a tick in on-change mode', { manifest: mode('on-change') }, 'schedule', undefined],
+    [
+      'a tick in on-change mode after a failure',
+      { manifest: mode('on-change'), last: { outcome: 'failed' } },
+      'schedule',
+      'schedule',
+    ],
+    ['a pause', { manifest: { converge: 'c1' }, pause: { by: 'ana', reason: '', until: null } }, 'manual', undefined],
+    ['a tick during the retry delay', retry, 'schedule', undefined],
+    ['a tick after it', { ...retry, now: 161_000 }, 'schedule', 'retry'],
+    ['a tick after the clock was set back', { ...retry, now: 5 }, 'schedule', 'retry'],
+    ['a run by hand during it', retry, 'manual', 'manual'],
+    ['a reboot that is still to come', { history: { reboot: { boot: 'b1' } } }, 'manual', undefined],
+    ['the boot after it', { manifest: mode('on-change'), history: { reboot: { boot: 'b0' } } }, undefined, 'boot'],
+  ])('%s', (_, given, occasion, trigger) => {
+    const situation = {
+      boot: 'b1',
+      now: 110_000,
+      ...given,
+      manifest: manifestOf(given.manifest),
+      history: { attempted, ...given.history },
+      last: { ...last, ...given.last },
+    };
+    expect(decide(situation, occasion).job?.trigger).toBe(trigger);
+  });
+});
