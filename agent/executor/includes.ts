@@ -51,12 +51,13 @@ function load({ batch }: Frame, task: Task, { args, variables, evaluation }: Inc
   const { scopes } = batch.run;
   const apply = dictAt(task.args, 'apply');
   checkKeywords(apply, BLOCK_KEYWORDS, "'apply'");
+  const item = evaluation.keep(variables);
   const own = passing(dictAt(task.keywords, 'vars'), task.parent, task);
-  const block = emptyBlock(apply, variables.size > 0 ? passing(evaluation.keep(variables), own, task) : own, task.at);
+  const block = emptyBlock(apply, variables.size > 0 ? passing(item, own, task) : own, task.at);
   if (builtinName(task.action) === 'include_role') {
-    const role = bringRole(scopes, task, args, block, false);
+    const role = bringRole(scopes, task, args, block, { item });
     block.steps.push(role);
-    return [role.name, block];
+    return [str(args.get('name') ?? args.get('role') ?? ''), block];
   }
   const file = findTasksFile(scopes, task, str(args.get('file') ?? args.get('_raw_params') ?? '').trim());
   return [file, Object.assign(block, { steps: readTasksFile(scopes, file, block, task.handler) })];
@@ -88,7 +89,9 @@ export async function runInclusions(
         const done = failedBy(error, assignment);
         const outcome = { ...outcomeOf(assignment, done, first.evaluation, performance.now()), ignored: false };
         batch.run.emit({ type: 'result', looped: false, ...outcome });
-        account(frame, host, task, outcome, done, first.evaluation);
+        // Ansible counts this as a failure even where a `rescue` goes on to mend it.
+        account({ ...frame, rescued: false }, host, task, outcome, done, first.evaluation);
+        host.fallen = !frame.rescued;
       }
     }
   }

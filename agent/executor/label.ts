@@ -38,7 +38,7 @@ export function labelOf({ run, index }: PlayRun, task: Task, evaluation: Evaluat
     },
     name: titleOf(task, name).trim(),
     written: written && titleOf(task, written),
-    action: builtinName(task.action).split('.').at(-1) ?? '',
+    action: builtinName(showName(task.action, evaluation).name).split('.').at(-1) ?? '',
     at,
     handler,
   };

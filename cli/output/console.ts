@@ -99,7 +99,10 @@ class ConsoleOutput {
     terminal.line('');
     if (stats.size === 0 || !this.config.flag('SHOW_CUSTOM_STATS')) return;
     terminal.banner('CUSTOM STATS:');
-    for (const [owner, data] of stats) terminal.line(`\t${owner === '_run' ? 'RUN' : owner}: ${dumpJson(data, false)}`);
+    for (const [owner, data] of stats)
+      terminal.line(
+        `\t${owner === '_run' ? 'RUN' : owner}: ${dumpJson(data, true).replace(/\n\s*/g, ' ').replace(/ \}$/, '}')}`,
+      );
     terminal.line('');
   }
 

@@ -1,5 +1,5 @@
 import { titleOf } from '#agent/executor/label.ts';
-import { hostsOf, patternsOf } from '#shared/playbook/hosts.ts';
+import { batchesOf, hostsOf, patternsOf } from '#shared/playbook/hosts.ts';
 import { type Play, type Task, tasksOf } from '#shared/playbook/model.ts';
 import { isSelected, tagsOf } from '#shared/playbook/tags.ts';
 import { repr } from '#shared/python/repr.ts';
@@ -27,7 +27,7 @@ export function listPlay(scopes: Scopes, play: Play, number: number, options: Li
   const name = sourceOf(play.keywords.get('name')) ?? patterns.join(',');
   const lines = ['', `  play #${number} (${patterns.join(',')}): ${name}\tTAGS: ${tagList(tagsOf(scopes, play))}`];
   if (options.listHosts) {
-    const hosts = hostsOf(scopes, scopes.inventory, play, scopes.options.limit);
+    const hosts = batchesOf(scopes, play, hostsOf(scopes, scopes.inventory, play, scopes.options.limit)).flat();
     lines.push(
       `    pattern: ${repr(patterns)}`,
       `    hosts (${hosts.length}):`,

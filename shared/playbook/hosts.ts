@@ -31,18 +31,22 @@ const ORDERS: Readonly<Record<string, (hosts: string[]) => string[]>> = {
       .map(({ host }) => host),
 };
 
-/** The hosts that a play is for, in its `order`. `limit` is `--limit`. */
+/** The hosts that a play is for, in the inventory's order. `limit` is `--limit`. */
 export function hostsOf(loading: Loading, inventory: Inventory, play: Play, limit?: string): string[] {
   const allowed = limit ? new Set(inventory.match(limit)) : undefined;
-  const hosts = inventory.match(patternsOf(loading, play).join(',')).filter((host) => allowed?.has(host) ?? true);
+  return inventory.match(patternsOf(loading, play).join(',')).filter((host) => allowed?.has(host) ?? true);
+}
+
+function inOrder(loading: Loading, play: Play, hosts: string[]): string[] {
   const order = str(keyword(loading, play, 'order')[0] ?? 'inventory');
   if (Object.hasOwn(ORDERS, order)) return ORDERS[order]?.(hosts) ?? hosts;
   const at = positionOf(play.keywords, 'order');
   throw new TowlineError(`'order' must be one of: ${Object.keys(ORDERS).join(', ')}`, { at });
 }
 
-/** Cuts a play's hosts by its `serial`, whose last size repeats. */
-export function batchesOf(loading: Loading, play: Play, hosts: readonly string[]): string[][] {
+/** Puts a play's hosts in its `order`, and cuts them by its `serial`, whose last size repeats. */
+export function batchesOf(loading: Loading, play: Play, matched: readonly string[]): string[][] {
+  const hosts = inOrder(loading, play, [...matched]);
   const sizes = keyword(loading, play, 'serial').map((value) => {
     const [, amount, percent] = /^\s*(-?\d+(?:\.\d+)?)\s*(%?)\s*$/.exec(str(value)) ?? [];
     const at = positionOf(play.keywords, 'serial');

@@ -3,6 +3,7 @@ import { variableFiles } from '../project/variable-files.ts';
 import { ParseError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
 import { isDict, isScalar, type Raw, type RawDict, sourceOf } from '../values/value.ts';
+import { combine } from '../variables/combine.ts';
 import type { Layer } from '../variables/layer.ts';
 import { checkKeywords, checkVars, dictAt, expectBoolean, listAt, ROLE_KEYWORDS } from './keywords.ts';
 import { checkNesting, type Loading, staticName } from './loading.ts';
@@ -44,13 +45,19 @@ function readMeta(loading: Loading, rolePath: string, name: string): RawDict {
   });
 }
 
+/** A secret is equal only to itself, so that nothing has to be decrypted to compare two uses of a role. */
+const opaque = new WeakMap<object, number>();
+let opaqueCount = 0;
+
 /** Text that is equal for equal unevaluated data, whatever the order of keys. */
 function fingerprint(raw: Raw | undefined): string {
   if (Array.isArray(raw)) return `[${raw.map(fingerprint)}]`;
   if (isDict(raw)) return `{${[...raw].map(([key, value]) => `${fingerprint(key)}:${fingerprint(value)}`).sort()}}`;
   const text = sourceOf(raw);
   if (text !== undefined) return JSON.stringify(text);
-  return raw === undefined || isScalar(raw) ? String(raw) : `secret ${Math.random()}`;
+  if (raw === undefined || isScalar(raw)) return String(raw);
+  if (!opaque.has(raw)) opaque.set(raw, ++opaqueCount);
+  return `#${opaque.get(raw)}`;
 }
 
 function validation(loading: Loading, role: Role, meta: RawDict, entryPoint: string): Task[] {
@@ -164,7 +171,13 @@ const ROLE_OPTIONS = ['name', 'role', 'public', 'allow_duplicates', 'rolespec_va
 const INCLUDE_OPTIONS: ReadonlySet<string> = new Set([...ROLE_OPTIONS, ...PARTS.map((part) => `${part}_from`)]);
 
 /** Loads the role that include_role or import_role names, and adds its handlers and, if public, its variables to the play. */
-export function bringRole(loading: Loading, task: Task, args: RawDict, parent: Level, isPublic: boolean): Role {
+export function bringRole(
+  loading: Loading,
+  task: Task,
+  args: RawDict,
+  parent: Level,
+  { isPublic = false, item = new Map() }: { isPublic?: boolean; item?: RawDict },
+): Role {
   checkKeywords(args, INCLUDE_OPTIONS, 'include_role or import_role');
   const text = (key: string): string => staticName(loading, args.get(key), task, task.at);
   const flag = (key: string, otherwise: boolean): boolean =>
@@ -176,7 +189,7 @@ export function bringRole(loading: Loading, task: Task, args: RawDict, parent: L
     name: text(args.has('role') ? 'role' : 'name'),
     at: task.at,
     keywords: new Map(),
-    vars: dictAt(task.keywords, 'vars'),
+    vars: combine([dictAt(task.keywords, 'vars'), item], false),
     params: new Map(),
     included: { from, allowDuplicates: flag('allow_duplicates', true), validate: flag('rolespec_validate', true) },
   };
@@ -188,5 +201,5 @@ export function bringRole(loading: Loading, task: Task, args: RawDict, parent: L
 }
 
 export function importRole(loading: Loading, task: Task, parent: Level): Role {
-  return bringRole(loading, task, task.args, parent, !loading.config.flag('DEFAULT_PRIVATE_ROLE_VARS'));
+  return bringRole(loading, task, task.args, parent, { isPublic: !loading.config.flag('DEFAULT_PRIVATE_ROLE_VARS') });
 }

@@ -59,11 +59,15 @@ export class Ladder implements Variables {
     return this.definitions(name)[0]?.at;
   }
 
-  /** Every definition of a name, the winner first. A role's files stand on two rungs, and count once. */
+  /** Every definition of a name, the winner first. A file that stands on two rungs counts once. */
   definitions(name: string): Definition[] {
-    return [...new Set(this.allLayers().toReversed())].flatMap((layer) => {
-      const raw = read(layer, name);
-      return raw === undefined ? [] : [{ layer, raw, at: positionOf(layer.values, name) }];
-    });
+    const seen = new Set<Layer['values']>();
+    return this.allLayers()
+      .toReversed()
+      .flatMap((layer) => {
+        const raw = seen.has(layer.values) ? undefined : read(layer, name);
+        seen.add(layer.values);
+        return raw === undefined ? [] : [{ layer, raw, at: positionOf(layer.values, name) }];
+      });
   }
 }

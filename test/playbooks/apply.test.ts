@@ -173,3 +173,9 @@ test('run prints as the ansible command does', async () => {
     'localhost | SUCCESS => {\n    "changed": false,\n    "ping": "x"\n}\n',
   );
 });
+
+test('--start-at-task starts at the first task whose name matches', async () => {
+  const tasks = ['{name: first, debug: }', '{name: second, debug: }', '{name: third, debug: }'];
+  const { stdout } = await apply({ 'site.yml': play(tasks) }, '--start-at-task', 's*d');
+  expect(stdout.match(/TASK \[\w+/g)).toEqual(['TASK [second', 'TASK [third']);
+});

@@ -22,6 +22,7 @@ export function transcript({ code, stdout }, folder) {
     .replaceAll(folder, '.')
     .replace(/^((?:fatal|failed): .*?)(?: =>|:) \{(?:\n(?: .*\n)*\}|.*)$/gm, '$1')
     .replace(/ => \{\n((?: .*\n)*)\}/g, (_, body) => ` => ${JSON.stringify(JSON.parse(`{${body}}`))}`)
+    .replace(/Result was: .*/g, '')
     .split('\n')
     .filter((line) => /^(PLAY|TASK|RUNNING|FAILED|CUSTOM|\w+: |\.\.\.|\S+ +: ok=|\t|.*TAGS)/.test(line))
     .filter((line) => !/^(Origin|Pausing)/.test(line))
