@@ -11,7 +11,7 @@ const SEPARATE = [
   'mysql2',
   'systeminformation',
   'bcryptjs',
-  'jmespath',
+  '@jmespath-community/jmespath',
   'csv-parse/sync',
   '@renovatebot/pep440',
 ];

@@ -1,3 +1,4 @@
+import { attributeGetter } from '../jinja/members.ts';
 import { expectKey, sorted } from '../python/compare.ts';
 import { parseIni, sectionValues } from '../python/configparser.ts';
 import { readCsv } from '../python/csv.ts';
@@ -13,9 +14,8 @@ import { callPlugin, type Plugin, plugin, type Registry } from '../templating/pl
 import type { Dict, Scalar, Value } from '../values/value.ts';
 import { choose, expectList, named } from './arguments.ts';
 import { keyedBy, member, mergeDicts } from './dicts.ts';
-import { jsonQuery } from './json-query.ts';
+import { jsonQuery } from './jmespath/query.ts';
 import { flatten, onlyKeyword, SET_OPERATIONS } from './lists.ts';
-import { attributeAt } from './members.ts';
 import { regexOf } from './regex.ts';
 import { looseParts } from './versions.ts';
 
@@ -140,7 +140,7 @@ export const COMMUNITY_FILTERS: Registry<Plugin> = named(
     json_query: plugin(['expr'], (data, query) => jsonQuery(data, expectString(query, 'the query'))),
     dict: plugin([], (pairs) => update(new Map(), pairs)),
     dict_kv: plugin(['key'], (value, key) => new Map([[expectKey(key), value]])),
-    groupby_as_dict: plugin(['attribute'], (items, path) => keyedBy(items, (item) => attributeAt(item, path), false)),
+    groupby_as_dict: plugin(['attribute'], (items, path) => keyedBy(items, attributeGetter(path), false)),
     counter: plugin([], (items) => {
       const counts = new Map<Scalar, bigint>();
       for (const key of iterate(items).map(expectKey)) counts.set(key, (counts.get(key) ?? 0n) + 1n);

@@ -1,3 +1,4 @@
+import { getItem } from '../jinja/members.ts';
 import { equals, expectKey, keyIn, ValueSet } from '../python/compare.ts';
 import { repr } from '../python/repr.ts';
 import { update } from '../python/sequences.ts';
@@ -9,7 +10,6 @@ import { defined, UndefinedError } from '../values/absence.ts';
 import { type Dict, isDict, tuple, type Value } from '../values/value.ts';
 import { choose, expectList } from './arguments.ts';
 import { flatten } from './lists.ts';
-import { getItem } from './members.ts';
 
 function without(items: Value[], others: Value[]): Value[] {
   const dropped = new ValueSet(others);

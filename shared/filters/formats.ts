@@ -76,7 +76,9 @@ export const FORMAT_FILTERS: Registry<Plugin> = {
   from_yaml: callPlugin([], ({ templar }, text) =>
     typeof text === 'string' ? fromYaml(text, loadYaml, templar) : text,
   ),
-  from_yaml_all: callPlugin([], ({ templar }, text) =>
-    typeof text === 'string' ? fromYaml(text, loadYamlStream, templar) : (text ?? []),
-  ),
+  from_yaml_all: callPlugin([], ({ templar }, text) => {
+    if (typeof text !== 'string') return text ?? [];
+    // Blank lines and comments alone make no document.
+    return /^\s*[^\s#]/m.test(text) ? fromYaml(text, loadYamlStream, templar) : [];
+  }),
 };

@@ -1,3 +1,4 @@
+import { attributeGetter } from '../jinja/members.ts';
 import { isHashable, ValueSet } from '../python/compare.ts';
 import { limitItems, limitNesting } from '../python/limits.ts';
 import { toInt } from '../python/numbers.ts';
@@ -11,7 +12,6 @@ import { callPlugin, type Plugin, plugin, type Registry } from '../templating/pl
 import { defined } from '../values/absence.ts';
 import { type Dict, tuple, type Value } from '../values/value.ts';
 import { optional } from './arguments.ts';
-import { attributeAt } from './members.ts';
 
 function isNullWord(value: Value): boolean {
   return value === null || value === 'None' || value === 'null';
@@ -110,8 +110,9 @@ export const LIST_FILTERS: Registry<Plugin> = {
 
   unique: plugin(['case_sensitive?', 'attribute?'], (input, caseSensitive = null, attribute = null) => {
     const items = iterate(input);
+    const read = attributeGetter(attribute);
     const keyOf = (item: Value): Value => {
-      const key = attribute === null ? item : defined(attributeAt(item, attribute));
+      const key = defined(read(item));
       return typeof key === 'string' && !truthy(caseSensitive) ? key.toLowerCase() : key;
     };
     // Where Jinja's filter fails on lists and dicts, Ansible falls back on one that minds case.

@@ -54,7 +54,8 @@ function template(name: string, options: Options, templar: Templar): Value[] {
   const path = findFile(templar.setting, 'templates', name);
   const variables = expectDict(options.value('template_vars') ?? new Map(), 'template_vars');
   return [
-    templar.with(variables).renderFile(path, {
+    templar.with(variables).evaluateFile(path, {
+      name,
       trimBlocks: options.flag('trim_blocks', true),
       variableStart: options.text('variable_start_string'),
       variableEnd: options.text('variable_end_string'),

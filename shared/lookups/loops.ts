@@ -16,11 +16,9 @@ function someLists(terms: Value[]): Value[] {
   return terms;
 }
 
-/** As in Ansible, the lists among the items are spread, by one level for each list that follows. */
-function nested(terms: Value[]): Value[][] {
-  return product(someLists(terms).map(iterate)).map((row) =>
-    row.flatMap((item, index) => flatten([item], row.length - Math.max(index, 1) + (row.length > 1 ? 1 : 2), false)),
-  );
+/** As in Ansible, the lists among a row's items are spread, to the given depth. */
+function nested(depth: number): Lookup {
+  return lookup((terms) => product(someLists(terms).map(iterate)).map((row) => flatten(row, depth, false)));
 }
 
 function without(dict: Value, [key = '', ...deeper]: readonly string[]): Dict {
@@ -83,7 +81,7 @@ export const LOOP_LOOKUPS: Registry<Lookup> = {
   items: lookup((terms) => flatten(terms, 1, false)),
   indexed_items: lookup((terms) => flatten(terms, 1, false).map((item, index) => tuple([BigInt(index), item]))),
   dict: lookup((terms) => terms.flatMap((term) => dictToItems(term))),
-  nested: lookup(nested),
+  nested: nested(2),
   together: lookup((terms) => zip(someLists(terms), Math.max).map((row) => flatten(row, 1, false))),
   subelements: lookup(withSubelements),
   sequence: lookup((terms, options) =>
@@ -92,8 +90,6 @@ export const LOOP_LOOKUPS: Registry<Lookup> = {
     ),
   ),
   random_choice: lookup((terms) => (terms.length > 0 ? [new Random().choice(terms)] : [])),
-  'community.general.cartesian': lookup((terms) =>
-    product(someLists(terms).map(iterate)).map((row) => flatten(row, 1, false)),
-  ),
+  'community.general.cartesian': nested(1),
   'community.general.flattened': lookup((terms) => flattened(someLists(terms))),
 };

@@ -75,7 +75,7 @@ function sixToFour(network: Network, { text }: Given): Value {
 
 const QUERIES = named<Query>({
   'address ip': (n) => (n.isNetwork && n.version === 4 && n.size > 2n ? null : n.text()),
-  'address/prefix host/prefix hostnet gateway gw router': (n) => (usableAt(n, n.address) ? n.withPrefix() : null),
+  'address/prefix host/prefix hostnet gateway gw router': (n) => usableAt(n, n.address) !== null && n.withPrefix(),
   bool: () => true,
   broadcast: (n) => (n.size > 2n ? n.text(n.last) : null),
   cidr: (n) => n.withPrefix(),
