@@ -22,6 +22,8 @@ export class Driver {
   private readonly shown: Diff[] = [];
   /** Ansible shows all that happens to one path, other than to its content, as one diff. */
   private readonly states = new Map<string, StateChange>();
+  /** The link made last. What is done to its target is shown under the link's name. */
+  private linked: string | undefined;
   private readonly unsynced = new Set<string>();
 
   constructor(
@@ -156,7 +158,8 @@ export class Driver {
       const state = await attributeChange(host, old, change.attributes);
       if (Object.keys(state.after).length === 0) return [];
       if (change.diff === 'edit') return [stateDiff(state, `${path} (file attributes)`)];
-      this.noteState(path, state);
+      const link = this.linked && host.realPath(this.linked, { anyLink: true }) === path ? this.linked : path;
+      this.noteState(link, state);
       return [];
     }
     const made = change.kind === 'link' ? (change.hard ? 'hard' : 'link') : 'directory';
@@ -165,6 +168,7 @@ export class Driver {
       after: { state: change.kind === 'remove' ? 'absent' : made },
     };
     if (change.kind === 'remove' && old?.isDirectory()) state.before.path_content = folderContent(host, path);
+    if (change.kind === 'link') this.linked = path;
     const relinked = change.kind === 'link' && !change.hard && old?.isSymbolicLink();
     this.noteState(path, relinked ? { before: { src: host.readLink(path) }, after: { src: change.target } } : state);
     return [];

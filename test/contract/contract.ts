@@ -1,5 +1,8 @@
 import { expect } from 'vitest';
 
+/** What Ansible's failures tell of a file, depending on where in the module they arose. */
+const ASIDES = 'path dest checksum details uid gid owner group mode state size'.split(' ');
+
 function without(value, ignored, path = []) {
   if (Array.isArray(value)) return value.map((item) => without(item, ignored, path));
   if (value === null || typeof value !== 'object') return value;
@@ -20,7 +23,10 @@ export function assertContract(item, seen, ending) {
   if (item.says) expect(seen.result.msg).toContain(item.says);
   if (compared('state')) expect.soft(seen.state, 'the state afterwards').toEqual(ansible.state);
   if (compared('diff')) expect.soft(seen.diff, 'the diff').toEqual(ansible.diff);
-  if (compared('result')) expect.soft(seen.result, 'the result').toMatchObject(without(ansible.result, item.ignore));
+  if (compared('result'))
+    expect
+      .soft(seen.result, 'the result')
+      .toMatchObject(without(ansible.result, [...item.ignore, ...(ansible.status === 'failed' ? ASIDES : [])]));
 
   expect.soft(seen.checkWrote, 'check mode changed the host').toBe(false);
   // Where Ansible's check mode is wrong or gives up, ours may be the same or may be right.

@@ -167,6 +167,8 @@ describe('a command', () => {
     const { ansible_job_id: jid } = await run('command', { cmd: 'echo late' }, { background: { limit: 20, poll: 0 } });
     await vi.waitUntil(async () => (await run('async_status', { jid })).finished, 20_000);
     expect(await run('async_status', { jid })).toMatchObject({ stdout: 'late', rc: 0n, changed: true });
+    await run('async_status', { jid, mode: 'cleanup' });
+    expect((await run('async_status', { jid })).msg).toBe('could not find job');
   });
 });
 

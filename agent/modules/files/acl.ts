@@ -72,6 +72,6 @@ export default defineModule({
       path,
     ]);
     const acl = listed.trimEnd().split('\n');
-    return { msg, acl: listed.trim() ? acl : [] };
+    return { msg, acl: listed.trim() ? acl.filter((line) => !line.startsWith('default:')) : [] };
   },
 });

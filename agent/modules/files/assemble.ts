@@ -48,7 +48,11 @@ export default defineModule({
       );
     }
     const content = Buffer.concat(pieces);
-    const { backupFile } = yield* ensureFile(host, dest, content, { ...args, follow: false });
+    const { backupFile } = yield* ensureFile(host, dest, content, {
+      ...args,
+      follow: false,
+      diff: remote_src ? false : undefined,
+    });
     const [checksum, md5sum] = [await digestOf(host, content, 'sha1'), await digestOf(host, content, 'md5')];
     return { src, dest, checksum, md5sum, msg: 'OK', backup_file: backupFile };
   },

@@ -45,10 +45,11 @@ export default defineModule({
     if (remote_src) {
       const fresh = !host.exists(dest);
       yield* copyFromHost(host, source, target, args);
-      return { dest: fresh || src.endsWith('/') ? dest : target, src, checksum: null, md5sum: null };
+      return { dest: fresh ? dest : join(target, src.endsWith('/') ? '/' : ''), src, checksum: null, md5sum: null };
     }
     const [only, other] = yield* copyFromProject(host, source, target, args, open);
-    if (!only || other || !host.exists(only)) return { dest: dest.endsWith('/') ? dest : `${dest}/`, src: source };
+    if (!only || other || !host.exists(only))
+      return { dest: join(dest, '/'), src: src.startsWith('/') ? src : source + (/\/\.?$/.exec(src)?.[0] ?? '') };
     return { dest: only, checksum: host.digest(only, 'sha1'), md5sum: host.digest(only, 'md5') };
   },
 });

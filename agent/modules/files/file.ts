@@ -76,7 +76,7 @@ async function* directory(host: Host, task: TaskContext, path: string, args: Fil
   return folder;
 }
 
-async function* symbolicLink(host: Host, task: TaskContext, path: string, args: FileArgs): Changes<string | undefined> {
+async function* symbolicLink(host: Host, task: TaskContext, path: string, args: FileArgs): Changes {
   const { force, follow } = args;
   const current = host.readLink(path);
   const src = args.src ?? current;
@@ -97,11 +97,10 @@ async function* symbolicLink(host: Host, task: TaskContext, path: string, args: 
   if (current !== src) yield { kind: 'link', path, target: src };
   const managed = Object.values(attributesOf(args)).some((value) => value !== undefined) || args.times;
   // In check mode a new link is not there to be looked at.
-  if (!managed || host.readLink(path) !== src) return src;
+  if (!managed || host.readLink(path) !== src) return;
   if (follow && dangling)
     task.warn(`${path} leads nowhere, so no attributes were set. 'follow: false' sets the link's own.`);
   else yield* ensureAttributes(host, path, args);
-  return src;
 }
 
 async function* hardLink(host: Host, path: string, args: FileArgs): Changes {
@@ -149,7 +148,7 @@ export default defineModule({
     }
     if (state === 'link') {
       yield* symbolicLink(host, task, path, args);
-      return { dest: path, src: src ?? host.readLink(path) };
+      return { dest: path, src: src ?? null };
     }
     if (state === 'hard') {
       yield* hardLink(host, path, args);

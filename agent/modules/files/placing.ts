@@ -61,7 +61,13 @@ export async function* placeFile(host: Host, source: Source, args: Placing): Cha
   if (args.checksum && args.checksum !== checksum) {
     fail('The content does not have the checksum that was given.', { checksum, expected_checksum: args.checksum });
   }
-  const options = { ...args, mode: modeFor(host, args, source.path), follow: false, origin: source.path };
+  const options = {
+    ...args,
+    mode: modeFor(host, args, source.path),
+    follow: false,
+    origin: source.path,
+    diff: source.remote ? (false as const) : undefined,
+  };
   const old = source.remote && host.lstat(dest);
   // As in Ansible, a file of the host that replaces another takes nothing over from it.
   if (old && !(await holds(host, dest, old, content))) {

@@ -1,7 +1,6 @@
 import { Float, type PlainRecord } from '#shared/values/plain.ts';
 import type { Host, Stats } from '../../host/host.ts';
 import { findGroup, findUser } from '../../module/accounts.ts';
-import { octal } from '../../module/mode.ts';
 import { choice } from '../../module/params.ts';
 
 export const checksumAlgorithm = choice(
@@ -31,7 +30,7 @@ const BITS = {
 export async function statusOf(host: Host, path: string, stats: Stats): Promise<PlainRecord> {
   return {
     path,
-    mode: octal(stats.mode),
+    mode: (stats.mode & 0o7777).toString(8).padStart(4, '0'),
     isdir: stats.isDirectory(),
     ischr: stats.isCharacterDevice(),
     isblk: stats.isBlockDevice(),

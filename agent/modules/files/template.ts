@@ -40,6 +40,7 @@ export default defineModule({
       commentStart: args.comment_start_string,
       commentEnd: args.comment_end_string,
       destination: args.dest,
+      name: args.src,
     });
     return yield* placeFile(
       host,

@@ -1,4 +1,6 @@
 reads: true
 cases:
-  - { name: answers, args: {} }
-  - { name: echoes, args: { data: hello } }
+  - name: answers
+    args: {}
+  - name: echoes
+    args: {data: hello}

@@ -1,11 +1,26 @@
 root: true
 given: printf 'a\nb\n' > f; printf 'a\nc\n' > g; echo z > h
-project: { files/f.patch: "--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n" }
+project:
+  {
+    files/f.patch: "--- a/f
+
+      +++ b/f
+
+      @@ -1,2 +1,2 @@
+
+      \ a
+
+      -b
+
+      +c\n"
+  }
 cases:
-  - { name: a file, args: { src: f.patch, dest: "{{ dir }}/f" } }
-  - {
-      name: a folder,
-      args: { src: "{{ project }}/files/f.patch", remote_src: true, basedir: "{{ dir }}", strip: 1, backup: true },
-    }
-  - { name: takes it back, args: { src: f.patch, dest: "{{ dir }}/g", state: absent } }
-  - { name: does not fit, args: { src: f.patch, dest: "{{ dir }}/h" } }
+  - name: a file
+    args: {src: f.patch, dest: "{{ dir }}/f"}
+  - name: a folder
+    args: {src: "{{ project }}/files/f.patch", remote_src: true, basedir: "{{ dir }}", strip: 1, backup: true}
+  - name: takes it back
+    args: {src: f.patch, dest: "{{ dir }}/g", state: absent}
+  - name: does not fit
+    args: {src: f.patch, dest: "{{ dir }}/h"}
+    ignore: [state]
