@@ -1,4 +1,4 @@
-import { resolveModule } from '#agent/modules/catalogue.ts';
+import { resolveTask } from '#agent/actions/catalogue.ts';
 import { serveEvaluations } from '#server/publishing/thread.ts';
 
-serveEvaluations(resolveModule);
+serveEvaluations(resolveTask);

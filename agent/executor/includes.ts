@@ -1,10 +1,9 @@
 import type { Outcome, TaskLabel } from '#shared/events/events.ts';
-import { BLOCK_KEYWORDS, checkKeywords, dictAt } from '#shared/playbook/keywords.ts';
-import { type Block, builtinName, type Level, type Task } from '#shared/playbook/model.ts';
+import { type Block, builtinName, type Task } from '#shared/playbook/model.ts';
 import { bringRole } from '#shared/playbook/role.ts';
-import { emptyBlock, findTasksFile, readTasksFile } from '#shared/playbook/steps.ts';
+import { findTasksFile, inclusionBlock, readTasksFile } from '#shared/playbook/steps.ts';
 import { repr, str } from '#shared/python/repr.ts';
-import type { Dict, RawDict, Value } from '#shared/values/value.ts';
+import type { Dict, Value } from '#shared/values/value.ts';
 import { failedBy, holds } from './attempt.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Looped } from './loop.ts';
@@ -43,17 +42,10 @@ function grouped(inclusions: readonly Inclusion[]): [Inclusion, ...Inclusion[]][
   return [...groups.values()];
 }
 
-function passing(vars: RawDict, parent: Level | undefined, { role, at }: Task): Level {
-  return { kind: 'include', keywords: new Map([['vars', vars]]), parent, role, at };
-}
-
 function load({ batch }: Frame, task: Task, { args, variables, evaluation }: Inclusion): [what: string, block: Block] {
   const { scopes } = batch.run;
-  const apply = dictAt(task.args, 'apply');
-  checkKeywords(apply, BLOCK_KEYWORDS, "'apply'");
   const item = evaluation.keep(variables);
-  const own = passing(dictAt(task.keywords, 'vars'), task.parent, task);
-  const block = emptyBlock(apply, variables.size > 0 ? passing(item, own, task) : own, task.at);
+  const block = inclusionBlock(task, item);
   if (builtinName(task.action) === 'include_role') {
     const role = bringRole(scopes, task, args, block, { item });
     block.steps.push(role);

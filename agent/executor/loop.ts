@@ -1,13 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { firstFound } from '#shared/lookups/first-found.ts';
-import { asList, checkVariableName, dictAt, itemsAt } from '#shared/playbook/keywords.ts';
-import type { Task } from '#shared/playbook/model.ts';
-import { typeName } from '#shared/python/types.ts';
-import { placed, TowlineError } from '#shared/source/error.ts';
+import { checkVariableName, dictAt, itemsAt } from '#shared/playbook/keywords.ts';
+import { loopItems } from '#shared/playbook/loop-items.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { UndefinedError, WithheldError } from '#shared/templating/templar.ts';
 import { dict } from '#shared/values/plain.ts';
-import { type Dict, type RawDict, sourceOf, type Value } from '#shared/values/value.ts';
+import type { Dict, RawDict, Value } from '#shared/values/value.ts';
 import { type Attempt, attempt, failedBy, holds, ownVariables, skippedBy } from './attempt.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Assignment } from './perform.ts';
@@ -22,28 +19,6 @@ export interface Turn extends Attempt {
 
 export interface Looped extends Attempt {
   readonly turns?: readonly Turn[];
-}
-
-function itemsOf({ loop, keywords, action }: Task, evaluation: Evaluation): Value[] {
-  const { terms = null, with: lookup } = loop ?? {};
-  const at = positionOf(keywords, lookup ? `with_${lookup}` : 'loop');
-  try {
-    if (lookup) {
-      const { templar } = evaluation;
-      const given = asList(templar.resolve(terms));
-      if (/^(?:ansible\.\w+\.)?first_found$/.test(lookup))
-        return firstFound(given, new Map(), templar, sourceOf(action));
-      const found = templar.lookup(lookup, given, new Map(), true);
-      return asList(templar.finalize(found));
-    }
-    const items = evaluation.finalize(terms, at);
-    if (Array.isArray(items)) return items;
-    throw new TowlineError(`The \`loop\` value must resolve to a 'list', not '${typeName(items)}'.`, {
-      hint: items instanceof Map ? "Add '| dict2items'." : "If it is a lookup, use 'query' in its place.",
-    });
-  } catch (error) {
-    throw placed(error, at);
-  }
 }
 
 function extended(items: Value[], i: number, withAll: boolean): Dict {
@@ -121,7 +96,7 @@ export async function runLoop(
   report: (turn: Turn) => void,
 ): Promise<Looped> {
   try {
-    const items = itemsOf(assignment.task, evaluation);
+    const items = loopItems(assignment.task, evaluation.templar);
     if (items.length > 0) return summarise(await runTurns(assignment, evaluation, items, report));
     return { result: dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] }) };
   } catch (error) {

@@ -39,7 +39,7 @@ export interface Reports {
 export interface ScopeSetting {
   readonly revision: Revision;
   readonly reports: Reports;
-  /** The full name of the native module that a task's key means, if there is one. */
+  /** The full name of the action or native module that a task's key means, if there is one. */
   resolveModule(written: string): string | undefined;
   /** Stores content that is not in the snapshot, such as an opened vault, and gives its hash. */
   store(bytes: Buffer): string;

@@ -40,7 +40,7 @@ export const VALUE_SYNTAX: Syntax = { ...FILE_SYNTAX, literalBackslashes: true }
 
 export const HEADER = '#jinja2:';
 
-const HEADER_KEYS: ReadonlyMap<string, keyof Syntax> = new Map([
+export const HEADER_KEYS: ReadonlyMap<string, keyof Syntax> = new Map([
   ['block_start_string', 'blockStart'],
   ['block_end_string', 'blockEnd'],
   ['variable_start_string', 'variableStart'],

@@ -7,13 +7,14 @@ import { type Dict, isDict, Undefined, type Value } from '../values/value.ts';
 import { Options } from './options.ts';
 import { findInProject } from './search.ts';
 
-/**
- * The first file that exists. `action` is the task's module, if this is its `with_first_found`. Only then is `files/`,
- * `templates/` or `vars/` searched, and a name that uses an undefined variable passed over.
- */
-export function firstFound(terms: readonly Value[], given: Dict, templar: Templar, action?: string): string[] {
+/** The names that first_found tries, in order, and the options that are in force at the end. */
+export function firstFoundCandidates(
+  terms: readonly Value[],
+  given: Dict,
+  skipsUndefined: boolean,
+): { candidates: string[]; options: Options } {
   const present = (value: Value): Value[] =>
-    flatten([value], Infinity, false).filter((each) => action === undefined || !(each instanceof Undefined));
+    flatten([value], Infinity, false).filter((each) => !skipsUndefined || !(each instanceof Undefined));
   const names = (value: Value | undefined, separators: RegExp): string[] =>
     present(value ?? []).flatMap((name) => expectString(name, 'each name').split(separators));
 
@@ -25,7 +26,15 @@ export function firstFound(terms: readonly Value[], given: Dict, templar: Templa
     const paths = names(options.value('paths'), /[,:;]/);
     return paths.length > 0 ? paths.flatMap((path) => files.map((file) => joinPath(path, file))) : files;
   });
+  return { candidates, options };
+}
 
+/**
+ * The first file that exists. `action` is the task's module, if this is its `with_first_found`. Only then is `files/`,
+ * `templates/` or `vars/` searched, and a name that uses an undefined variable passed over.
+ */
+export function firstFound(terms: readonly Value[], given: Dict, templar: Templar, action?: string): string[] {
+  const { candidates, options } = firstFoundCandidates(terms, given, action !== undefined);
   const folder = action === undefined ? '' : `${['template', 'var'].find((word) => action.includes(word)) ?? 'file'}s`;
   const { project, searchPath } = templar.setting;
   for (const name of candidates) {

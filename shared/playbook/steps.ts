@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { ParseError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
 import { isDict, type Raw, type RawDict } from '../values/value.ts';
-import { BLOCK_KEYWORDS, checkKeywords, checkVars, listAt } from './keywords.ts';
+import { BLOCK_KEYWORDS, checkKeywords, checkVars, dictAt, listAt } from './keywords.ts';
 import { checkNesting, type Loading, staticName } from './loading.ts';
 import { ancestry, type Block, builtinName, type Level, playOf, type Step, type Task } from './model.ts';
 import { importRole } from './role.ts';
@@ -12,6 +12,22 @@ export function emptyBlock(keywords: RawDict, parent: Level, at = positionOf(key
   const block: Block = { kind: 'block', keywords, parent, role: parent.role, at, steps: [], rescue: [], always: [] };
   checkNesting(block);
   return block;
+}
+
+/** The block for what an include brings. `variables` are its loop's. */
+export function inclusionBlock(task: Task, variables: RawDict): Block {
+  const { role, at } = task;
+  const passing = (vars: RawDict, parent: Level | undefined): Level => ({
+    kind: 'include',
+    keywords: new Map([['vars', vars]]),
+    parent,
+    role,
+    at,
+  });
+  const apply = dictAt(task.args, 'apply');
+  checkKeywords(apply, BLOCK_KEYWORDS, "'apply'");
+  const own = passing(dictAt(task.keywords, 'vars'), task.parent);
+  return emptyBlock(apply, variables.size > 0 ? passing(variables, own) : own, at);
 }
 
 function readBlock(loading: Loading, entry: RawDict, parent: Level, handler: boolean): Block {

@@ -19,6 +19,17 @@ const Timing = z.strictObject({
   timeout: Duration.optional().describe('How long a run may take.'),
 });
 
+const Grant = z.strictObject({
+  to: z.string().min(1).describe('The hosts that receive it, as a pattern.'),
+  from: z.string().min(1).optional().describe('Whose hostvars they may read. Without it, the secrets are their own.'),
+  variables: Names.default([]).describe(
+    "Globs of other hosts' variables and facts, for keys that the project does not spell out.",
+  ),
+  secrets: Names.default([]).describe('Globs of the names of secret variables.'),
+  files: Names.default([]).describe("Globs of the project's files, encrypted ones too."),
+});
+export type Grant = z.infer<typeof Grant>;
+
 /** towline.yml. */
 export const Settings = Timing.extend({
   playbook: OneOrMore.optional().describe('What hosts run. The default is site.yml.'),
@@ -38,12 +49,16 @@ export const Settings = Timing.extend({
     })
     .default({}),
   restore: z.boolean().default(true).describe('Whether files are put back when their handler fails.'),
-  python_modules: z.boolean().default(false).describe("Run modules that are not native through the host's ansible-core."),
+  python_modules: z
+    .boolean()
+    .default(false)
+    .describe("Run modules that are not native through the host's ansible-core."),
   repeat: Names.default([]).describe('Tasks that are written to run once, but are to run at every tick.'),
   delegate_locally: Names.default([]).describe("Tasks with 'delegate_to: localhost' that may run on each host."),
   localhost_plays: z.enum(['each-host', 'skip']).optional().describe('For plays on localhost, among other plays.'),
   pipes: Names.default([]).describe("Commands that lookup('pipe') may run on hosts."),
   exports: Names.default([]).describe('set_fact and registered names that other hosts may read.'),
+  grants: z.array(Grant).default([]).describe('What hosts receive beyond what their plays name.'),
   inputs: z
     .strictObject({
       env: Names.default([]).describe("Variables for lookup('env')."),

@@ -1,0 +1,210 @@
+import { join, parse, resolve } from 'node:path';
+import { itemsAt } from '#shared/playbook/keywords.ts';
+import { builtinName, playOf, type Task } from '#shared/playbook/model.ts';
+import { collectionRoots, collectionsOf } from '#shared/playbook/role-search.ts';
+import { isInside } from '#shared/scope/paths.ts';
+import { positionOf } from '#shared/source/position.ts';
+import { toBoolean } from '#shared/values/boolean.ts';
+import { authored, isScalar, type Raw, sourceOf } from '#shared/values/value.ts';
+import { needFiles } from './files.ts';
+import { follow, followCondition, followName, followTemplateFile } from './follow.ts';
+import { followIncludeVars } from './includes.ts';
+import { followLookup, syntaxOf } from './lookups.ts';
+import { withTexts } from './possible.ts';
+import { ask, need, type Site, tell } from './site.ts';
+import { attempt, isKnown, toGlob, UNKNOWN } from './unknown.ts';
+import type { View } from './view.ts';
+
+/** Modules whose `src` is a file of the project, each with whether it is by default. */
+const SENDS_SOURCE: Readonly<Record<string, boolean>> = {
+  copy: true,
+  unarchive: true,
+  patch: true,
+  uri: true,
+  synchronize: true,
+  assemble: false,
+};
+
+export function shortName(module: string): string {
+  return module.slice(module.lastIndexOf('.') + 1);
+}
+
+/** An argument as written. If it may be in a dict of arguments, only the host knows it. */
+function argument(task: Task, ...names: string[]): Raw | undefined {
+  return (
+    names.map((name) => task.args.get(name)).find((raw) => raw !== undefined) ??
+    (task.argumentSets.length > 0 ? UNKNOWN : undefined)
+  );
+}
+
+function mayBeLocal(view: View, task: Task, byDefault: boolean): boolean {
+  const flag = (name: string): boolean | undefined =>
+    attempt(() => toBoolean(view.templar.finalize(task.args.get(name) ?? null)));
+  if (task.args.has('remote_src')) return flag('remote_src') !== true;
+  return task.args.has('copy') ? flag('copy') !== false : byDefault;
+}
+
+function followFiles(site: Site, task: Task, name: string): void {
+  const source = argument(task, ...(name === 'script' ? ['_raw_params', 'cmd'] : ['src']));
+  const at = positionOf(task.args, 'src') ?? task.at;
+  if (source === undefined || source === null) return;
+  if (name === 'template') {
+    const syntax = syntaxOf((key) => sourceOf(task.args.get(key)));
+    withTexts(site, source, (text, here) => followTemplateFile(here, text, at, { syntax }));
+  } else if (name === 'script') {
+    withTexts(site, source, (line, here) =>
+      needFiles(here, 'files', /^\s*(["']?)(.*?)\1(?:\s|$)/s.exec(line)?.[2] ?? line, at),
+    );
+  } else if (Object.hasOwn(SENDS_SOURCE, name)) {
+    ask(
+      site,
+      (view) => mayBeLocal(view, task, SENDS_SOURCE[name] === true),
+      String,
+      (local, branch) => {
+        if (local)
+          withTexts(
+            branch,
+            source,
+            (text, here) => text && !text.includes('://') && needFiles(here, 'files', text, at),
+          );
+      },
+    );
+  }
+}
+
+/** A task that runs where the project is, as with ansible-pull, may use its files by their paths. */
+function followMentions(site: Site, task: Task): void {
+  const { root } = site.cohort.survey;
+  for (const raw of [...task.args.values()]
+    .flat()
+    .filter((each) => /\b(playbook|inventory)_dir\b/.test(sourceOf(each) ?? ''))) {
+    withTexts(site, raw, (text, here) => {
+      const paths = text
+        .split(root)
+        .slice(1)
+        .map((rest) => resolve(root + /^[^\s'";|&<>)]*/.exec(rest)?.[0]));
+      for (const path of paths.filter((each) => isInside(root, each) && each !== root))
+        needFiles(here, 'files', path, task.at, { vault: 'nothing' });
+    });
+  }
+}
+
+/** The folders that a module of the project's own would come from, if it is there. */
+function foldersOfModule(site: Site, task: Task, written: string): string[] {
+  const { survey, scopes } = site.cohort;
+  const play = playOf(task);
+  const holds = (folder: string): boolean =>
+    survey.files.filesUnder(folder).some((file) => parse(file).name === shortName(written));
+  for (const name of written.includes('.')
+    ? [written]
+    : collectionsOf(task).map((collection) => `${collection}.${written}`)) {
+    const plugins = collectionRoots(scopes, play.folder).map((root) => join(root, ...name.split('.', 2), 'plugins'));
+    const found = plugins.find((folder) => holds(join(folder, 'modules')));
+    if (found) return [found, join(found, '../meta')];
+  }
+  if (builtinName(written).includes('.')) return [];
+  const owners = [
+    play.folder,
+    ...[
+      ...(task.role ? [task.role, ...task.role.chain] : []),
+      ...play.roles.flatMap((role) => [role, ...role.dependencies]),
+    ].map(({ path }) => path),
+  ];
+  const libraries = [...owners.map((folder) => join(folder, 'library')), ...scopes.config.list('DEFAULT_MODULE_PATH')];
+  const utilities = [
+    ...owners.map((folder) => join(folder, 'module_utils')),
+    ...scopes.config.list('DEFAULT_MODULE_UTILS_PATH'),
+  ];
+  return libraries.some(holds) ? [...libraries, ...utilities] : [];
+}
+
+/** The full name of a native module, or the name as written of any other. */
+function identify(site: Site, task: Task, written: string): string {
+  const { survey } = site.cohort;
+  const { resolveModule } = survey.setting;
+  const native = [written, ...collectionsOf(task).map((collection) => `${collection}.${written}`)]
+    .map((name) => resolveModule(name))
+    .find(Boolean);
+  const folders =
+    native && written.includes('.')
+      ? []
+      : survey.remember(task.role ?? playOf(task), written, () => foldersOfModule(site, task, written));
+  if (native && folders.length === 0) return native;
+  // A module may give facts of any name.
+  need(site, { kind: 'assigned', name: '*' });
+  const files = folders.flatMap((folder) => survey.files.filesUnder(folder));
+  for (const path of files) need(site, { kind: 'file', path, vault: 'nothing', at: task.at });
+  const own = files.find((file) => parse(file).name === shortName(written));
+  const isPython =
+    !own || /ansible\.module_utils|ansible_collections\./.test(survey.revision.project.files.read(own).toString());
+  if (isPython && survey.revision.settings.python_modules) {
+    tell(site, {
+      level: 'note',
+      message: `the module '${written}' runs through each host's own ansible-core`,
+      at: task.at,
+    });
+  } else if (isPython) {
+    const hint = 'To run it with ansible-core on each host, add to towline.yml: python_modules: true';
+    tell(site, {
+      level: site.certain ? 'error' : 'warning',
+      message: `the module '${written}' is not supported`,
+      at: task.at,
+      hint,
+    });
+  }
+  return written;
+}
+
+function followAction(site: Site, task: Task, name: string): void {
+  const { args, at } = task;
+  if (name === 'include_vars') followIncludeVars(site, task);
+  else if (name === 'validate_argument_spec') {
+    const spec = args.get('argument_spec');
+    for (const option of spec instanceof Map ? spec.keys() : []) followName(site, String(option), [], at);
+  } else if (name === 'set_fact') {
+    for (const key of [...args.keys(), ...task.argumentSets.map(() => '{{')].map(String)) {
+      need(site, { kind: 'assigned', name: key.includes('{') ? '*' : key });
+      if (args.has(key)) follow(site, authored(key), at);
+    }
+  } else if (name === 'group_by') {
+    withTexts(site, [argument(task, 'key') ?? null, args.get('parents') ?? []], (key, here) => {
+      const group = key.replaceAll(' ', '-');
+      need(here, { kind: 'group', name: isKnown(group) ? group : toGlob(group), exact: isKnown(group) });
+    });
+  }
+}
+
+/** Follows a task's module, its arguments and the files that they name. Gives the module's name. */
+export function followModule(site: Site, task: Task): string {
+  const written = typeof task.action === 'string' ? task.action : undefined;
+  const module = written === undefined ? UNKNOWN : identify(site, task, written);
+  if (written === undefined) {
+    follow(site, task.action, task.at);
+    withTexts(
+      site,
+      task.action,
+      (name, here) => isKnown(name) && followFiles(here, task, shortName(identify(here, task, name))),
+    );
+  }
+  const name = shortName(module);
+  const bare = { assert: 'that', debug: 'var' }[name];
+  for (const [key, raw] of task.args) {
+    if (key === bare) for (const condition of itemsAt(task.args, bare)) followCondition(site, condition);
+    else if (key !== 'apply' && key !== 'argument_spec' && !isScalar(raw))
+      follow(site, raw, positionOf(task.args, key) ?? task.at);
+  }
+  for (const raw of task.argumentSets) follow(site, raw, task.at);
+  if (task.loop?.with)
+    followLookup(
+      { ...site, loop: undefined },
+      shortName(task.loop.with),
+      (possible) => possible.ofRaw(task.loop?.terms ?? null),
+      new Map(),
+      new Map(),
+      task.at,
+    );
+  followFiles(site, task, name);
+  if (['command', 'shell', 'raw', 'file'].includes(name)) followMentions(site, task);
+  followAction(site, task, name);
+  return module;
+}

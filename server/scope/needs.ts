@@ -1,0 +1,118 @@
+import type { Position } from '#shared/source/position.ts';
+import type { Scalar, Secret } from '#shared/values/value.ts';
+
+/** Something that `towline check` tells. An error refuses a publish. */
+export interface Finding {
+  readonly level: 'error' | 'warning' | 'note';
+  readonly message: string;
+  readonly at?: Position | undefined;
+  readonly hint?: string | undefined;
+}
+
+/** The keys that lead into a value. With none, all of it is meant. */
+export type Path = readonly Scalar[];
+
+/** `at` is always the line that pulled a thing in. */
+interface Pulled {
+  readonly at: Position | undefined;
+}
+
+export interface FileNeed extends Pulled {
+  readonly kind: 'file';
+  readonly path: string;
+  /** What is sent if the file is encrypted: its content, the variables that the host reaches, only that it exists, or nothing. */
+  readonly vault: 'content' | 'variables' | 'header' | 'nothing';
+}
+
+export interface SecretNeed extends Pulled {
+  readonly kind: 'secret';
+  readonly secret: Secret;
+  /** The variable that holds it. */
+  readonly name: string;
+  readonly path: Path;
+}
+
+export interface InputNeed extends Pulled {
+  readonly kind: 'input';
+  readonly source: 'env' | 'files';
+  /** As towline.yml declares it. */
+  readonly name: string;
+}
+
+export interface PasswordNeed extends Pulled {
+  readonly kind: 'password';
+  readonly path: string;
+  /** The lookup's own way to make or complete the file. */
+  readonly update: (stored: string | undefined) => string;
+}
+
+export interface PeerNeed extends Pulled {
+  readonly kind: 'peer';
+  /** Nothing stands for every host. */
+  readonly owners: readonly string[] | undefined;
+  /** A name, `ansible_facts.NAME`, or a glob of either. */
+  readonly key: string;
+  /** The project does not certainly read it, so it is no fault if it cannot be sent. */
+  readonly guessed: boolean;
+  readonly folder: string;
+}
+
+/** A file of variables that tasks may load while the host runs. */
+export interface Included {
+  readonly kind: 'included';
+  readonly path: string;
+  /** include_vars' `name`. */
+  readonly under: string | undefined;
+}
+
+export type Need =
+  | FileNeed
+  | SecretNeed
+  | InputNeed
+  | PasswordNeed
+  | PeerNeed
+  | Included
+  | ({ readonly kind: 'role'; readonly path: string } & Pulled)
+  /** A variable that a task may set; `*` if a task may set one whose name is not known. */
+  | { readonly kind: 'assigned'; readonly name: string }
+  /** A group that `group_by` may put the host in. Unless it is `exact`, the name is a glob. */
+  | { readonly kind: 'group'; readonly name: string; readonly exact: boolean }
+  /** A path that a task in the controller's place makes. */
+  | { readonly kind: 'staged'; readonly path: string }
+  /** A notification that none of the play's own handlers answers, and the names that a role's, once included, do. */
+  | ({ readonly kind: 'unanswered'; readonly topic: string; readonly hint: string | undefined } & Pulled)
+  | { readonly kind: 'answers'; answers(topic: string): boolean }
+  | { readonly kind: 'finding'; readonly finding: Finding };
+
+let count = 0;
+
+/**
+ * What some hosts need. Where that depends on which host it is, a fork gives each host its branch, and hosts that
+ * answer alike share one. A host needs all that is in the branches that it takes.
+ */
+export class Needs {
+  readonly id: number = count++;
+  readonly list: Need[] = [];
+  readonly forks: ((host: string) => Needs)[] = [];
+  private readonly done = new Map<object, Set<string>>();
+
+  constructor(private readonly trunk?: Needs) {}
+
+  /** True once for each key in a context, here and in what this branched from. */
+  isNew(context: object, key: string): boolean {
+    for (let needs: Needs | undefined = this; needs; needs = needs.trunk)
+      if (needs.done.get(context)?.has(key)) return false;
+    this.done.set(context, (this.done.get(context) ?? new Set<string>()).add(key));
+    return true;
+  }
+
+  /** This and the branches that a host takes, leaving out those that are empty. */
+  takenBy(host: string): Needs[] {
+    const branches = this.forks.flatMap((fork) => fork(host).takenBy(host));
+    return this.list.length > 0 ? [this, ...branches] : branches;
+  }
+}
+
+export function ofKind<K extends Need['kind']>(needs: readonly Need[], kind: K): Extract<Need, { kind: K }>[] {
+  return needs.filter((need): need is Extract<Need, { kind: K }> => need.kind === kind);
+}

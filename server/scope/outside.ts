@@ -1,0 +1,25 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { inspectProject } from '#shared/scope/inspect.ts';
+import { isInside } from '#shared/scope/paths.ts';
+import type { Outside } from '#shared/templating/setting.ts';
+import type { Revision } from './seam.ts';
+import { Unsettled } from './unknown.ts';
+
+function unsettled(): never {
+  throw new Unsettled();
+}
+
+/** The server evaluates with the revision alone. It runs nothing, and reads nothing of its own machine. */
+export function sealedOutside({ root, project, snapshot }: Revision): Outside {
+  return {
+    envIsSecret: true,
+    env: (name) => (Object.hasOwn(snapshot.env, name) ? (snapshot.env[name] ?? undefined) : unsettled()),
+    pipe: unsettled,
+    url: unsettled,
+    passwordFile: unsettled,
+    home: (user) => (user === '' ? homedir() : unsettled()),
+    inspect: (path) =>
+      isInside(root, resolve(root, path)) ? inspectProject(project.files, resolve(root, path)) : unsettled(),
+  };
+}

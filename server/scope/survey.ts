@@ -1,0 +1,158 @@
+import { dirname, join, relative, resolve } from 'node:path';
+import { LOCAL_NAMES } from '#shared/inventory/inventory.ts';
+import { hostsOf, patternsOf } from '#shared/playbook/hosts.ts';
+import { loadPlaybook } from '#shared/playbook/load.ts';
+import type { Play } from '#shared/playbook/model.ts';
+import { collectionRoots } from '#shared/playbook/role-search.ts';
+import { FolderIndex } from '#shared/project/folder-index.ts';
+import type { Project } from '#shared/project/project.ts';
+import { isInside } from '#shared/scope/paths.ts';
+import { firstHost, isLocalhostPlay } from '#shared/scope/placement.ts';
+import { playKey } from '#shared/scope/plays.ts';
+import type { Grant } from '#shared/settings/schema.ts';
+import type { Outside } from '#shared/templating/setting.ts';
+import { isScalar, type Raw } from '#shared/values/value.ts';
+import { DEFAULT_OPTIONS, type ScopeOptions, Scopes } from '#shared/variables/scopes.ts';
+import { sealedOutside } from './outside.ts';
+import type { Revision, ScopeSetting } from './seam.ts';
+
+/** Magic variables that differ from host to host. */
+const PERSONAL = ['inventory_hostname', 'inventory_hostname_short', 'group_names', 'ansible_host', 'ansible_ssh_host'];
+const VARIABLE_FOLDERS = /(^|\/)(group_vars|host_vars)\//;
+
+export interface SurveyedPlay {
+  readonly play: Play;
+  readonly key: string;
+  readonly patterns: readonly string[];
+  readonly hosts: ReadonlySet<string>;
+  /** The host that runs its `run_once` tasks. */
+  readonly first: string | undefined;
+  /** The localhost that it is for, if that is its only host. */
+  readonly localhost: string | undefined;
+}
+
+/** Data that names no variable and holds no secret. */
+export function isInert(raw: Raw | undefined): boolean {
+  if (raw === undefined || isScalar(raw)) return true;
+  return (Array.isArray(raw) || raw instanceof Map) && [...raw.values()].every(isInert);
+}
+
+/** What is true of a revision for every host. */
+export class Survey {
+  readonly revision: Revision;
+  readonly root: string;
+  readonly outside: Outside;
+  readonly options: ScopeOptions;
+  readonly plays: readonly SurveyedPlay[];
+  /** The folders of the playbooks that hold plays. */
+  readonly folders: readonly string[];
+  /** The files that a host may ever be sent. */
+  readonly files: FolderIndex;
+  /** The variables that differ between hosts of the same groups. */
+  readonly personal: Set<string> = new Set(PERSONAL);
+  /** Those of them that, for some host, name another variable or hold a secret. */
+  readonly lively: Set<string> = new Set();
+  /** The folders that hold roles and collections, each of which goes only to the hosts that reach it. */
+  readonly libraries: readonly string[];
+  private count = 0;
+  private readonly remembered = new WeakMap<object, Map<string, unknown>>();
+  private readonly grants: readonly { grant: Grant; to: ReadonlySet<string> }[];
+
+  constructor(readonly setting: ScopeSetting) {
+    this.revision = setting.revision;
+    const { root, snapshot, config, inventory, project, settings } = this.revision;
+    this.root = root;
+    this.outside = sealedOutside(this.revision);
+    const tags = [...snapshot.tags, ...config.list('TAGS_RUN')];
+    const skipTags = [...snapshot.skipTags, ...config.list('TAGS_SKIP')];
+    this.options = { ...DEFAULT_OPTIONS, tags: tags.length > 0 ? tags : DEFAULT_OPTIONS.tags, skipTags };
+    const scopes = this.openScopes(project);
+    this.plays = this.load(scopes).map((play) => {
+      scopes.playbookFolder = play.folder;
+      const hosts = hostsOf(scopes, inventory, play);
+      const localhost = isLocalhostPlay(hosts) ? hosts[0] : undefined;
+      const patterns = patternsOf(scopes, play);
+      return {
+        play,
+        key: playKey(play.at, root),
+        patterns,
+        hosts: new Set(hosts),
+        first: firstHost(play, hosts),
+        localhost,
+      };
+    });
+    this.folders = [...new Set(this.plays.map(({ play }) => play.folder))];
+    this.libraries = [
+      ...config.list('DEFAULT_ROLES_PATH'),
+      ...this.folders.flatMap((folder) => [join(folder, 'roles'), ...collectionRoots(scopes, folder)]),
+    ].filter((folder) => isInside(root, folder) && !this.folders.some((own) => isInside(folder, own)));
+    const sendable = snapshot.files.map(({ path }) => path).filter((path) => this.maySend(join(root, path)));
+    this.files = new FolderIndex(root, sendable, snapshot.folders);
+    this.grants = settings.grants.map((grant) => ({ grant, to: new Set(inventory.match(grant.to)) }));
+    for (const host of new Set([...inventory.hosts, ...LOCAL_NAMES])) this.notePersonal(host);
+  }
+
+  openScopes(project: Project): Scopes {
+    const { config, inventory, extraVars, snapshot } = this.revision;
+    const sources = { project, config, inventory, extraVars, outside: this.outside, options: this.options, warn() {} };
+    return new Scopes(sources, dirname(resolve(this.root, snapshot.playbooks[0] ?? '')));
+  }
+
+  load(scopes: Scopes): Play[] {
+    return this.revision.snapshot.playbooks.flatMap((name) => loadPlaybook(scopes, name, this.root));
+  }
+
+  /** Whether every host runs the plays that are for localhost. */
+  get runsLocalhostPlays(): boolean {
+    const chosen = this.revision.settings.localhost_plays;
+    return chosen ? chosen === 'each-host' : this.plays.every(({ localhost, hosts }) => localhost || hosts.size === 0);
+  }
+
+  grantsOf(host: string): Grant[] {
+    return this.grants.filter(({ to }) => to.has(host)).map(({ grant }) => grant);
+  }
+
+  /** A path as the project's author knows it. */
+  nameOf(path: string): string {
+    return relative(this.root, path);
+  }
+
+  isLocal(host: string): boolean {
+    return LOCAL_NAMES.includes(host);
+  }
+
+  isEncrypted(path: string): boolean {
+    return this.remember(this, path, () => this.revision.project.isEncrypted(path));
+  }
+
+  /** A number that tells objects apart in a key. */
+  idOf(object: object): number {
+    return this.remember(object, 'id', () => this.count++);
+  }
+
+  /** What `make` gave the first time for this owner and key. */
+  remember<T>(owner: object, key: string, make: () => T): T {
+    const known = this.remembered.get(owner) ?? new Map<string, unknown>();
+    this.remembered.set(owner, known);
+    if (!known.has(key)) known.set(key, make());
+    return known.get(key) as T;
+  }
+
+  private maySend(path: string): boolean {
+    const { root, entries, inventory, config, snapshot } = this.revision;
+    const name = path.slice(root.length + 1);
+    const own = path === config.file || /^towline\.ya?ml$/.test(name);
+    const extra = snapshot.extraVariables.includes(`@${name}`);
+    const isSource = inventory.setting.sources.some((source) => isInside(source, path));
+    return entries.has(path) && !own && !extra && !isSource && !VARIABLE_FOLDERS.test(name);
+  }
+
+  private notePersonal(host: string): void {
+    for (const { group, values } of this.revision.inventory.layersWith(host, this.folders, [])) {
+      for (const [name, raw] of group ? [] : values) {
+        this.personal.add(String(name));
+        if (!isInert(raw)) this.lively.add(String(name));
+      }
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { firstFound } from '../lookups/first-found.ts';
+import { typeName } from '../python/types.ts';
+import { placed, TowlineError } from '../source/error.ts';
+import { positionOf } from '../source/position.ts';
+import type { Templar } from '../templating/templar.ts';
+import { sourceOf, type Value } from '../values/value.ts';
+import { asList } from './keywords.ts';
+import type { Task } from './model.ts';
+
+/** The items of a task's `loop` or `with_*`. */
+export function loopItems({ loop, keywords, action }: Task, templar: Templar): Value[] {
+  const { terms = null, with: lookup } = loop ?? {};
+  const at = positionOf(keywords, lookup ? `with_${lookup}` : 'loop');
+  try {
+    if (lookup) {
+      const given = asList(templar.resolve(terms));
+      if (/^(?:ansible\.\w+\.)?first_found$/.test(lookup))
+        return firstFound(given, new Map(), templar, sourceOf(action));
+      const found = templar.lookup(lookup, given, new Map(), true);
+      return asList(templar.finalize(found));
+    }
+    const items = templar.finalize(terms);
+    if (Array.isArray(items)) return items;
+    throw new TowlineError(`The \`loop\` value must resolve to a 'list', not '${typeName(items)}'.`, {
+      hint: items instanceof Map ? "Add '| dict2items'." : "If it is a lookup, use 'query' in its place.",
+    });
+  } catch (error) {
+    throw placed(error, at);
+  }
+}

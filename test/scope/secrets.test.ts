@@ -1,0 +1,170 @@
+import { expect, test } from 'vitest';
+import { fleet, inline, play, say, vaulted } from './fleet.ts';
+
+const hosts = '[web]\nweb1\nweb2\n[db]\ndb1\n';
+const vault = {
+  hosts,
+  'group_vars/all/vault.yml': vaulted('a: MARKa\nb: MARKb\nkeys: {web1: {k: MARK1}, web2: {k: MARK2}}'),
+};
+const failure = (text) => [expect.stringMatching(new RegExp(`^failed: .*${text}`, 's'))];
+
+test('a secret goes only to hosts whose plays reach its name, through any chain', async () => {
+  const { marks, run, shares } = await fleet({
+    ...vault,
+    'group_vars/all/vars.yml': 'password: "{{ a }}"',
+    'roles/db/defaults/main.yml': 'url: "db:{{ password }}"',
+    'roles/db/templates/outer.j2': '{% include "inner.j2" %}',
+    'roles/db/templates/inner.j2': '{{ url }}',
+    'roles/db/tasks/main.yml': `- ${say("lookup('template', 'outer.j2')")}`,
+    'site.yml': `- {hosts: db, gather_facts: false, roles: [db]}\n${play('web', say('b'))}`,
+  });
+  expect([marks('db1'), marks('web1')]).toEqual([['MARKa'], ['MARKb']]);
+  expect([await run('db1'), await run('web1')]).toEqual([['db:MARKa'], ['MARKb']]);
+  expect(shares.of('db1').secrets).toEqual([{ name: 'a', because: 'group_vars/all/vars.yml:1' }]);
+  expect(shares.of('web1').content.tree.files.map(({ path }) => path)).toEqual(['site.yml']);
+  expect(marks('db1', new Set())).toEqual([]);
+});
+
+test.each([
+  ['a when that the inventory settles', say('a', `when: "'db' in group_names"`), ['skipped'], []],
+  [
+    'a when that is false whatever the facts',
+    say('a', `when: "ansible_hostname is undefined and inventory_hostname == 'db1'"`),
+    ['skipped'],
+    [],
+  ],
+  ['a when that only the host can tell', say('a', 'when: ansible_hostname is undefined'), ['MARKa'], ['MARKa']],
+  ['a loop over a secret behind a false when', say('item', 'loop: "{{ [a] }}", when: false'), ['skipped'], []],
+  ['a task tagged never', say('a', 'tags: never'), [], []],
+  ['one member of a secret dict', say('keys[inventory_hostname].k'), ['MARK1'], ['MARK1']],
+  ['a method of a secret dict', say("keys.values() | map(attribute='k') | join"), ['MARK1MARK2'], ['MARK1', 'MARK2']],
+  ['a name that the inventory settles', say("lookup('vars', item)", 'loop: [a]'), ['MARKa'], ['MARKa']],
+  ["the host's own hostvars", say('hostvars[inventory_hostname].b'), ['MARKb'], ['MARKb']],
+  ["a loop's own name that hides a secret", `debug: {msg: "{% for a in [1] %}{{ a }}{% endfor %}!"}`, ['1!'], []],
+  [
+    'a name that only the host knows',
+    say("vars[ansible_hostname | default('a')] | default('fallback')"),
+    ['MARKa'],
+    ['MARKa'],
+  ],
+  [
+    'a name that only the host knows at all',
+    say("vars[now() | string | truncate(0, end='', leeway=0) ~ 'a'] | default('')"),
+    failure('grants'),
+    [],
+  ],
+])('%s', async (_, task, said, sent) => {
+  const { marks, run } = await fleet({ ...vault, 'site.yml': play('all', task) });
+  expect([await run('web1'), marks('web1')]).toEqual([said, sent]);
+});
+
+test('what a task sets is not settled, even where the inventory defines it', async () => {
+  const { run } = await fleet({
+    ...vault,
+    'group_vars/web': 'wanted: false',
+    'site.yml': play('all', 'set_fact: {wanted: true}', say('a', 'when: wanted')),
+  });
+  expect(await run('web1')).toEqual(['MARKa']);
+});
+
+test("a hidden definition, another host's and a connection password are not sent", async () => {
+  const { marks, run } = await fleet({
+    hosts: `${hosts}[all:vars]\nansible_password=MARKlogin`,
+    'group_vars/all': `p: ${inline('MARKall')}\nansible_become_pass: ${inline('MARKsudo')}`,
+    'host_vars/web1': `p: ${inline('MARKown')}`,
+    'host_vars/db1': 'p: MARKplain',
+    'site.yml': play('all', say('p'), say("ansible_become_pass | default('')", 'ignore_errors: true')),
+  });
+  expect(['web1', 'web2', 'db1'].map((host) => marks(host))).toEqual([['MARKown'], ['MARKall'], ['MARKplain']]);
+  expect(await run('web1')).toEqual(['MARKown', ...failure('connection password')]);
+});
+
+test('encrypted files of variables are sent variable by variable', async () => {
+  const { marks, run } = await fleet({
+    hosts,
+    'vars/play.yml': vaulted('a: MARKa\nb: MARKb'),
+    'vars/web1.yml': vaulted('c: MARKc\nd: MARKd'),
+    'vars/web2.yml': vaulted('c: MARKother'),
+    'roles/r/vars/main.yml': vaulted('e: MARKe\nf: MARKf'),
+    'roles/r/defaults/main.yml': `g: ${inline('MARKg')}\nh: ${inline('MARKh')}`,
+    'site.yml': `${play('web', 'include_vars: "{{ inventory_hostname }}.yml"', say('a ~ c ~ e ~ g'))}  roles: [r]\n  vars_files: [vars/play.yml]`,
+  });
+  expect(marks('web1')).toEqual(['MARKa', 'MARKc', 'MARKe', 'MARKg']);
+  expect(await run('web1')).toEqual(['MARKaMARKcMARKeMARKg']);
+});
+
+const keys = {
+  hosts,
+  'files/web1.key': vaulted('MARK1'),
+  'files/web2.key': vaulted('MARK2'),
+  'files/other.key': 'MARKplain',
+  'notes.key': 'MARKnotes',
+};
+
+test('an encrypted file goes to the host that names it', async () => {
+  const { marks, run } = await fleet({
+    ...keys,
+    'site.yml': play('web', say("lookup('file', '{{ inventory_hostname }}.key')")),
+  });
+  expect([marks('web1'), marks('web2'), await run('web2')]).toEqual([['MARK1'], ['MARK2'], ['MARK2']]);
+});
+
+test('a path that only the host knows gets no encrypted file without a grant', async () => {
+  const site = play('web', 'set_fact: {me: web1}', say("lookup('file', me ~ '.key')"));
+  const bare = await fleet({ ...keys, 'site.yml': site });
+  expect([bare.marks('web1'), await bare.run('web1')]).toEqual([['MARKplain'], failure('files: \\[files/web1.key\\]')]);
+  const granted = await fleet({
+    ...keys,
+    'site.yml': site,
+    'towline.yml': 'grants: [{to: web1, files: [files/web1.key]}]',
+  });
+  expect([await granted.run('web1'), granted.marks('web2')]).toEqual([['MARK1'], ['MARKplain']]);
+});
+
+test('includes are followed by item, by glob, and when they lead back to themselves', async () => {
+  const { marks, run } = await fleet({
+    ...keys,
+    'tasks/each.yml': `- ${say("lookup('file', name ~ '.key')")}\n- {include_tasks: each.yml, when: now().year < 2000}`,
+    'tasks/for-x.yml': '- include_role: {name: "{{ late }}"}',
+    'roles/late/tasks/main.yml': `- ${say("'late'")}`,
+    'roles/unused/tasks/main.yml': '- debug: msg=MARKunused',
+    'group_vars/all': 'late: late',
+    'site.yml': play(
+      'web',
+      '{include_tasks: tasks/each.yml, loop: [web1], loop_control: {loop_var: name}}',
+      'set_fact: {x: x}',
+      'include_tasks: "tasks/for-{{ x }}.yml"',
+    ),
+  });
+  expect([await run('web2'), marks('web2')]).toEqual([['MARK1', 'skipped', 'late'], ['MARK1']]);
+});
+
+test('a handler counts only if a reached task notifies it', async () => {
+  const tasks = play('all', `{debug: {msg: x}, changed_when: true, notify: h, when: "'db' in group_names"}`);
+  const { marks, run } = await fleet({ ...vault, 'site.yml': `${tasks}  handlers: [${say('a', 'name: h')}]` });
+  expect([marks('web1'), await run('db1')]).toEqual([[], ['x', 'MARKa']]);
+});
+
+test("passwords are made on the server for each host, and nobody gets another's file", async () => {
+  const { marks, run, passwords } = await fleet({
+    hosts,
+    'roles/r/files/gone/pw': 'MARKgone',
+    'roles/r/tasks/main.yml': `- ${say("lookup('password', role_path ~ '/files/' ~ inventory_hostname ~ '/pw length=9')")}`,
+    'site.yml': '- {hosts: web, gather_facts: false, roles: [r]}',
+  });
+  const said = [...(await run('web1')), ...(await run('web2'))];
+  expect(said).toEqual(['web1', 'web2'].map((host) => passwords.get(`roles/r/files/${host}/pw`).trim()));
+  expect([new Set(said).size, said[0].length, marks('web1')]).toEqual([2, 9, []]);
+});
+
+test('group_by leads into groups that the inventory leaves empty, and no other', async () => {
+  const { marks, run } = await fleet({
+    ...vault,
+    'group_vars/Debian': 'flavour: apt',
+    'site.yml':
+      play('web', 'set_fact: {os: Debian}', 'group_by: key={{ os }}') +
+      play('Debian', say('flavour')) +
+      play('db', say('a')),
+  });
+  expect([await run('web1'), marks('web1')]).toEqual([['apt'], []]);
+});
