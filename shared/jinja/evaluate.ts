@@ -7,9 +7,10 @@ import type { Undefined, Value } from '../values/value.ts';
 import { runTemplate } from './inheritance.ts';
 import { Missing } from './missing.ts';
 import { Output } from './output.ts';
-import { parseTemplate, userError } from './parse.ts';
+import { parseExpression, parseTemplate, userError } from './parse.ts';
 import { compileExpression, compileTemplate } from './program.ts';
 import { deeper, type Loaded, Rendering, Scope } from './scope.ts';
+import { exactPosition, JinjaSyntaxError, withUnixNewlines } from './source.ts';
 import { FILE_SYNTAX, type Syntax } from './syntax.ts';
 import type { Expression } from './tree.ts';
 
@@ -44,6 +45,17 @@ function stopped(error: unknown, at: Position | undefined): Undefined {
       );
 }
 
+function parsedExactly<T>(templar: Templar, source: string, at: Position | undefined, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    if (error instanceof JinjaSyntaxError) {
+      error.at = exactPosition(templar.setting.project.files, withUnixNewlines(source), error.span, at);
+    }
+    throw error;
+  }
+}
+
 function trailingNewlines(text: string): number {
   let count = 0;
   while (text[text.length - 1 - count] === '\n') count++;
@@ -60,7 +72,7 @@ export function evaluateTemplate(
 ): Value {
   let value: Value;
   try {
-    const { text, tree, syntax } = parseTemplate(source, at, given);
+    const { text, tree, syntax } = parsedExactly(templar, source, at, () => parseTemplate(source, at, given));
     const { code: program, mutates } = compileTemplate(text, tree);
     const rendering = new Rendering(templar, mutates, templar.placeholder, loader(templar, syntax, outermost));
     const output = new Output(templar.placeholder);
@@ -75,7 +87,7 @@ export function evaluateTemplate(
 }
 
 /** An expression's value, which is lazy and may be Undefined. `text` is what the node's offsets count in. */
-export function evaluateExpression(
+export function evaluateNode(
   templar: Templar,
   node: Expression,
   text: string,
@@ -89,4 +101,14 @@ export function evaluateExpression(
   } catch (error) {
     return stopped(error, at);
   }
+}
+
+export function evaluateExpression(
+  templar: Templar,
+  source: string,
+  at: Position | undefined,
+  isConditional: boolean,
+): Value {
+  const { text, tree } = parsedExactly(templar, source, at, () => parseExpression(source, at));
+  return evaluateNode(templar, tree, text, at, isConditional);
 }

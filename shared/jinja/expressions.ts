@@ -2,13 +2,13 @@ import { operate, signed } from '../python/arithmetic.ts';
 import { expectKey, keyIn } from '../python/compare.ts';
 import { str } from '../python/repr.ts';
 import { iterate, slice } from '../python/sequences.ts';
-import { NO_KEYWORDS } from '../python/signature.ts';
-import { expectDict, isList, truthy, typeName } from '../python/types.ts';
+import { NO_KEYWORDS, PyFunction } from '../python/signature.ts';
+import { expectDict, isList, Range, truthy, typeName } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import type { Plugin } from '../templating/plugin.ts';
 import type { Templar } from '../templating/templar.ts';
-import { Failed, orUndefined, readable, UndefinedError } from '../values/absence.ts';
+import { Failed, orUndefined, readable, UndefinedError, WithheldError } from '../values/absence.ts';
 import { isSettled, markSettled, settle } from '../values/settled.ts';
 import { authored, type Dict, PyObject, tuple, Undefined, type Value } from '../values/value.ts';
 import { COMPARISONS } from './comparisons.ts';
@@ -16,6 +16,7 @@ import { BLANK } from './finalize.ts';
 import { LOOKUP_FUNCTIONS } from './globals.ts';
 import { findAttribute, findItem } from './members.ts';
 import { missingMember } from './missing.ts';
+import { mayMutate } from './mutation.ts';
 import { readName } from './names.ts';
 import { Macro } from './objects.ts';
 import { applyPlugin, catalogueOf, findPlugin, firstUndefined, type Site } from './plugins.ts';
@@ -24,6 +25,8 @@ import { compileCapture, compileMacro } from './statements.ts';
 import type { Arguments, Expression, NodeOf, Span } from './tree.ts';
 
 export type Evaluate = (scope: Scope) => Value;
+
+const HOLDABLE: ReadonlySet<Expression['kind']> = new Set(['name', 'attribute', 'item', 'call', 'filter', 'test']);
 
 class PluginSite implements Site {
   readonly templar: Templar;
@@ -47,6 +50,11 @@ function add(scope: Scope, a: Value, b: Value): Value {
   return (isSettled(a) || isSettled(b)) && settle(a) && settle(b) ? markSettled(sum) : sum;
 }
 
+/** Ansible makes a list of a range that a filter or function gives. */
+function returned(scope: Scope, result: Value): Value {
+  return scope.unit.rendering.passed(result instanceof Range ? [...result] : result);
+}
+
 /** Turns expressions into closures. */
 export class ExpressionCompiler {
   /** Ansible still renders `{{ }}` inside the strings of a conditional and of a lookup's arguments. */
@@ -64,16 +72,17 @@ export class ExpressionCompiler {
     };
   }
 
-  /** For a value that may never be used: a variable that fails there only fails what reads it. */
+  /** For a value that may never be used, as in `ternary(a | from_json, b)`: a failure there fails only what reads it. */
   held(node: Expression): Evaluate {
     const evaluate = this.compile(node);
-    if (node.kind !== 'name' && node.kind !== 'attribute' && node.kind !== 'item') return evaluate;
+    if (!HOLDABLE.has(node.kind) || mayMutate(node)) return evaluate;
     return (scope) => {
       try {
         return evaluate(scope);
       } catch (error) {
-        if (error instanceof TowlineError && !(error instanceof UndefinedError)) return new Failed(error);
-        throw error;
+        const isFatal = error instanceof UndefinedError || (error instanceof WithheldError && node.kind !== 'name');
+        if (isFatal || !(error instanceof TowlineError)) throw error;
+        return new Failed(error);
       }
     };
   }
@@ -203,7 +212,10 @@ export class ExpressionCompiler {
   }
 
   private arguments(args: Arguments, mayBeUnused: boolean): (scope: Scope) => [Value[], Dict] {
-    const compile = (node: Expression): Evaluate => (mayBeUnused ? this.held(node) : this.compile(node));
+    const compile = (node: Expression): Evaluate => {
+      const evaluate = mayBeUnused ? this.held(node) : this.compile(node);
+      return node.kind === 'constant' ? evaluate : (scope) => scope.unit.rendering.passed(evaluate(scope));
+    };
     const positional = args.positional.map(compile);
     const keywords = args.keywords.map(([name, value]) => [name, compile(value)] as const);
     const [spread, spreadKeywords] = [args.spread, args.spreadKeywords].map((node) => node && this.compile(node));
@@ -231,7 +243,10 @@ export class ExpressionCompiler {
       if (callee instanceof Undefined) return callee;
       if (!(callee instanceof PyObject && callee.call)) throw new TowlineError(`${typeName(callee)} cannot be called`);
       const missing = callee instanceof Macro ? undefined : firstUndefined(args, keywords);
-      return missing ?? readable(orUndefined(() => callee.call?.(args, keywords) ?? null));
+      const result = missing ?? readable(orUndefined(() => callee.call?.(args, keywords) ?? null));
+      const name = callee instanceof PyFunction ? callee.name : undefined;
+      if (name === 'copy') return scope.unit.rendering.own(result);
+      return name === 'range' ? result : returned(scope, result);
     };
   }
 
@@ -243,9 +258,9 @@ export class ExpressionCompiler {
     const argumentsOf = this.arguments(node.args, plugin?.acceptsUndefined === true);
     return (scope) => {
       const found = plugin ?? findPlugin(kind, name);
-      const input = inputOf(scope);
+      const input = scope.unit.rendering.passed(inputOf(scope));
       const [args, keywords] = argumentsOf(scope);
-      return applyPlugin(found, name, new PluginSite(scope, node), input, args, keywords);
+      return returned(scope, applyPlugin(found, name, new PluginSite(scope, node), input, args, keywords));
     };
   }
 }

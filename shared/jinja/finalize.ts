@@ -4,7 +4,7 @@ import { Range } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
 import { isSettled, markSettled } from '../values/settled.ts';
-import { type Dict, OMIT, PyObject, Undefined, type Value } from '../values/value.ts';
+import { type Dict, OMIT, PyObject, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
 
 /** What `a if b` gives when `b` is false: it is not defined, yet it is empty text, false, and nothing to loop over. */
 class Blank extends PyObject {
@@ -41,7 +41,7 @@ function finalObject(value: PyObject, placeholder: Placeholder | undefined): Val
 }
 
 /** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
-export function finalize(root: Value, placeholder?: Placeholder): Value {
+export function finalize(root: Value, placeholder?: Placeholder, keepsTuples = false): Value {
   if (typeof root !== 'object' || root === null) return root;
   if (isSettled(root)) return root instanceof Map ? new Map(root) : markSettled((root as Value[]).slice());
   let count = 0;
@@ -52,7 +52,10 @@ export function finalize(root: Value, placeholder?: Placeholder): Value {
     limitNesting(depth);
     count += value instanceof Map ? value.size : value.length;
     limitItems(count);
-    if (Array.isArray(value)) return value.map((item) => visit(item, depth + 1)).filter((item) => item !== OMIT);
+    if (Array.isArray(value)) {
+      const items = value.map((item) => visit(item, depth + 1)).filter((item) => item !== OMIT);
+      return keepsTuples && value instanceof Tuple ? tuple(items) : items;
+    }
     const result: Dict = new Map();
     for (const [key, member] of value) if (member !== OMIT) result.set(key, visit(member, depth + 1));
     return result;
@@ -62,6 +65,7 @@ export function finalize(root: Value, placeholder?: Placeholder): Value {
 
 /** What a value prints as among other text. */
 export function printed(value: Value, placeholder: Placeholder | undefined): string {
+  if (typeof value === 'string') return value;
   if (value === OMIT) return '';
   return str(value instanceof Range ? value : finalize(value, placeholder));
 }

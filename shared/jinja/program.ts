@@ -1,25 +1,8 @@
-import { MUTATORS } from '../python/container-methods.ts';
 import { CONDITIONALS, type Evaluate, EXPRESSIONS } from './expressions.ts';
-import { GLOBAL_NAMES } from './globals.ts';
+import { mayMutate } from './mutation.ts';
 import type { Block, Program } from './scope.ts';
 import { compileBody } from './statements.ts';
-import { type Body, type Expression, type Node, walk } from './tree.ts';
-
-/** Whether evaluating this may change a list or dict. Any call that cannot be told from its spelling may. */
-function mayMutate(root: Node | Body): boolean {
-  let found = false;
-  walk(root, (node) => {
-    if (node.kind === 'include' || node.kind === 'extends' || node.kind === 'import' || node.kind === 'from')
-      found = true;
-    else if (node.kind === 'variable') found ||= node.member !== undefined || GLOBAL_NAMES.has(node.name);
-    else if (node.kind === 'call') {
-      const { callee } = node;
-      if (callee.kind === 'attribute') found ||= MUTATORS.has(callee.name);
-      else found ||= callee.kind !== 'name' || !GLOBAL_NAMES.has(callee.name);
-    }
-  });
-  return found;
-}
+import { type Body, type Expression, walk } from './tree.ts';
 
 export interface Compiled<T> {
   readonly code: T;

@@ -1,17 +1,18 @@
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import type { Templar } from '../templating/templar.ts';
-import { LazyDict } from '../values/lazy.ts';
-import { Sequence, type Value } from '../values/value.ts';
+import { isLazy, LazyDict } from '../values/lazy.ts';
+import { type Scalar, Sequence, Tuple, tuple, type Value } from '../values/value.ts';
 import type { Placeholder } from './finalize.ts';
 import type { Output } from './output.ts';
 import { userError } from './parse.ts';
-import { positionIn } from './source.ts';
+import { exactPosition } from './source.ts';
 import type { Span } from './tree.ts';
 
 /** One evaluation of a template, with all that it includes. */
 export class Rendering {
   private copies: Map<string, Value> | undefined;
+  private owned: WeakSet<object> | undefined;
 
   constructor(
     readonly templar: Templar,
@@ -35,17 +36,41 @@ export class Rendering {
 
   /** A value that this template may change without reaching what is stored. */
   own(value: Value): Value {
-    if (!this.mutates || value instanceof Sequence) return value;
-    if (Array.isArray(value)) return value.map((item) => this.own(item));
-    if (!(value instanceof Map)) return value;
-    return new LazyDict(
-      () => value.keys(),
-      (key) => {
-        const member = value.get(key);
-        return member === undefined ? undefined : this.own(member);
-      },
-      (key) => value.has(key),
+    if (!this.mutates) return value;
+    if (!(value instanceof Map)) return this.copy(value, (item) => this.own(item));
+    const read = (key: Scalar): Value | undefined => {
+      const member = value.get(key);
+      return member === undefined ? undefined : this.own(member);
+    };
+    return this.mark(
+      new LazyDict(
+        () => value.keys(),
+        read,
+        (key) => value.has(key),
+      ),
     );
+  }
+
+  /**
+   * Ansible copies a list or dict that the template built when it first goes into or out of a call, a filter or the
+   * output. So after `outer.append(inner)`, a change to `inner` does not show in `outer`.
+   */
+  passed(value: Value): Value {
+    if (!this.mutates || typeof value !== 'object' || value === null || this.owned?.has(value)) return value;
+    return isLazy(value) ? this.own(value) : this.copy(value, (item) => this.passed(item));
+  }
+
+  private copy(value: Value, member: (value: Value) => Value): Value {
+    if (value instanceof Map) return this.mark(new Map(Array.from(value, ([key, item]) => [key, member(item)])));
+    if (!Array.isArray(value)) return value;
+    if (!(value instanceof Sequence)) return this.mark(value.map(member));
+    return value.constructor === Tuple ? this.mark(tuple(value.map(member))) : value;
+  }
+
+  private mark<T extends object>(container: T): T {
+    this.owned ??= new WeakSet();
+    this.owned.add(container);
+    return container;
   }
 }
 
@@ -110,7 +135,8 @@ export class Scope {
   }
 
   position(span: Span): Position | undefined {
-    return positionIn(this.unit.text, span, this.unit.at);
+    const { rendering, text, at } = this.unit;
+    return exactPosition(rendering.templar.setting.project.files, text, span, at);
   }
 
   /** The error, placed here unless it knows better. */

@@ -1,3 +1,5 @@
+import type { ProjectFiles } from '../project/files.ts';
+import { align } from '../source/alignment.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import type { Span } from './tree.ts';
@@ -27,4 +29,23 @@ export function positionIn(text: string, { start, end }: Span, origin: Position 
   }
   const length = Math.max(1, (lineEnd < 0 ? end : Math.min(end, lineEnd)) - start);
   return { file: origin.file, line, column: origin.column + start - lineStart, length };
+}
+
+/** As `positionIn`, but checked against the file, where a YAML string may be folded or escaped. */
+export function exactPosition(
+  files: ProjectFiles,
+  text: string,
+  span: Span,
+  origin: Position | undefined,
+): Position | undefined {
+  const rough = positionIn(text, span, origin);
+  if (!origin || !rough || (origin.line === 1 && origin.column === 1)) return rough;
+  try {
+    const file = files.kind(origin.file) === 'file' ? files.read(origin.file).toString() : '';
+    return { ...rough, ...align(file, origin, text, span.start) };
+  } catch (error) {
+    // An agent is not sent every file that a template came from.
+    if (error instanceof TowlineError) return rough;
+    throw error;
+  }
 }

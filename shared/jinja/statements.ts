@@ -55,7 +55,7 @@ export function compileMacro(node: NodeOf<'macro'>): Evaluate {
   const all = used.has('caller') && !names.includes('caller') ? [...names, 'caller'] : names;
   const signature = all.map((name) => `${name}?`);
   if (used.has('varargs')) signature.splice(names.length, 1, '*');
-  if (used.has('kwargs') || used.has('varargs')) signature.push('**');
+  if (used.has('kwargs') || (used.has('varargs') && all !== names)) signature.push('**');
   const body = compileBody(node.body);
   return (home) =>
     new Macro(node.name, names, (args, given) => {
@@ -120,7 +120,7 @@ function mayLookAhead(body: Body): boolean {
 }
 
 function compileWith(node: NodeOf<'with'>): Run {
-  const bindings = node.bindings.map(([target, value]) => [compileTarget(target), compile(value)] as const);
+  const bindings = node.bindings.map(([target, value]) => [compileTarget(target), EXPRESSIONS.held(value)] as const);
   const body = compileBody(node.body);
   return (scope, output) => {
     const inner = scope.inner();
@@ -168,7 +168,8 @@ function compileStatement(node: Statement): Run {
       const evaluate = compile(node.value);
       return (scope, output) => {
         const value = output.muted ? null : evaluate(scope);
-        output.add(value, typeof value === 'object' ? () => scope.position(node) : undefined);
+        if (typeof value !== 'object') output.add(value);
+        else output.add(scope.unit.rendering.passed(value), () => scope.position(node));
       };
     }
     case 'if': {

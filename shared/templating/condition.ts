@@ -1,5 +1,4 @@
 import { evaluateExpression } from '../jinja/evaluate.ts';
-import { parseExpression } from '../jinja/parse.ts';
 import { repr } from '../python/repr.ts';
 import { truthy, typeName } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
@@ -33,8 +32,7 @@ function isAuthored(templar: Templar, text: string, { source, at }: Template): b
 
 function evaluate(templar: Templar, source: string, at: Position | undefined): Value | undefined {
   if (source.trim() === '') return undefined;
-  const { text, tree } = parseExpression(source, at);
-  return templar.finalize(evaluateExpression(templar, tree, text, at, true));
+  return templar.finalize(evaluateExpression(templar, source, at, true));
 }
 
 /** Nothing for an empty condition. */

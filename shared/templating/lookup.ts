@@ -1,3 +1,4 @@
+import { finalize } from '../jinja/finalize.ts';
 import { firstUndefined } from '../jinja/plugins.ts';
 import { LOOKUPS } from '../lookups/lookups.ts';
 import { truthy } from '../python/types.ts';
@@ -34,7 +35,11 @@ export function runLookup(templar: Templar, name: string, terms: Value[], given:
     if (missing) return missing;
     const results = lookup.acceptsUndefined
       ? lookup.run(terms, options, templar)
-      : lookup.run(templar.finalize(terms) as Value[], templar.finalize(options) as Dict, templar);
+      : lookup.run(
+          finalize(templar.resolve(terms), undefined, true) as Value[],
+          templar.finalize(options) as Dict,
+          templar,
+        );
     return wantsList ? results : joined(results);
   } catch (error) {
     if (error instanceof UndefinedError) return error.value;

@@ -1,6 +1,6 @@
-import { evaluateExpression, evaluateTemplate } from '../jinja/evaluate.ts';
+import { evaluateExpression, evaluateNode, evaluateTemplate } from '../jinja/evaluate.ts';
 import { finalize, type Placeholder, printed } from '../jinja/finalize.ts';
-import { parseExpression, userError } from '../jinja/parse.ts';
+import { userError } from '../jinja/parse.ts';
 import { HEADER, VALUE_SYNTAX } from '../jinja/syntax.ts';
 import type { Expression } from '../jinja/tree.ts';
 import { placed, TowlineError } from '../source/error.ts';
@@ -90,13 +90,12 @@ export class Templar {
 
   /** A bare expression's lazy value, which may be Undefined. */
   expression(source: string, at?: Position): Value {
-    const { text, tree } = parseExpression(source, at);
-    return evaluateExpression(this, tree, text, at, false);
+    return evaluateExpression(this, source, at, false);
   }
 
   /** The lazy value of one node of a parsed template, with no local names set. */
   evaluate(node: Expression): Value {
-    return evaluateExpression(this, node, '', undefined, false);
+    return evaluateNode(this, node, '', undefined, false);
   }
 
   /** One item of a `when`, `until`, `changed_when`, `failed_when` or `that`. */

@@ -1,12 +1,17 @@
+import { positionOf } from '#shared/source/position.ts';
 import { Templar } from '#shared/templating/templar.ts';
 
 /** A Templar over variables (a Map of raw values) and files in the folder /project. */
 export function templarFor(variables = new Map(), files = {}, config = {}) {
   const text = (path) => files[path.replace('/project/', '')];
   const project = {
-    files: { kind: (path) => (text(path) === undefined ? undefined : 'file'), info: () => ({ mtime: 0 }) },
+    files: {
+      kind: (path) => (text(path) === undefined ? undefined : 'file'),
+      read: (path) => Buffer.from(text(path)),
+      info: () => ({ mtime: 0 }),
+    },
     isEncrypted: () => false,
-    readBytes: (path) => Buffer.from(text(path)),
+    readBytes: (path) => project.files.read(path),
     readText: text,
   };
   const [warnings, secrets] = [[], []];
@@ -20,7 +25,7 @@ export function templarFor(variables = new Map(), files = {}, config = {}) {
   const scope = {
     get: (name) => variables.get(name),
     names: () => variables.keys(),
-    origin: (name) => variables.get(name)?.at,
+    origin: (name) => positionOf(variables, name),
   };
   return Object.assign(new Templar(scope, setting), { warnings, secrets });
 }

@@ -1,0 +1,44 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseExpression } from '#shared/jinja/parse.ts';
+import { TowlineError } from '#shared/source/error.ts';
+import { generate } from './generator.ts';
+import { outcome } from './outcome.ts';
+import { render } from './templar.ts';
+
+const PIECES = [
+  ...'{{ }} {% %} {# #} - + ( ) [ ] { } , : . | ~ * ** = == ; \' " \\ \\x 1 0x 1.5e _ x é 🚀 #jinja2: @'.split(' '),
+  ...'if elif else endif for in endfor is not raw endraw set endset macro endmacro call block endblock'.split(' '),
+  ...'include import from as with context extends filter print'.split(' '),
+  ...[' ', ' ', ' ', '\n', '\r\n', '\0', '\ud800'],
+];
+const piece = fc.constantFrom(...PIECES);
+const soup = fc.array(piece, { maxLength: 16 }).map((pieces) => pieces.join(' '));
+const numRuns = Number(process.env.FUZZ_RUNS ?? 2000);
+
+function expectClean(run, source) {
+  try {
+    run();
+  } catch (error) {
+    expect(error).toBeInstanceOf(TowlineError);
+    expect(error.at.column - 1).toBeLessThanOrEqual(source.split(/\r\n?|\n/)[error.at.line - 1].length);
+  }
+}
+
+test('any run of tokens renders, or fails with a place inside it', () => {
+  const property = fc.property(fc.constantFrom('', '{{', '{%'), soup, fc.constantFrom('', '}}', '%}'), (...parts) => {
+    const source = parts.join('');
+    expectClean(() => render(source), source);
+    expectClean(() => parseExpression(parts[1], { file: 'x', line: 1, column: 1 }), parts[1]);
+  });
+  fc.assert(property, { seed: 1, numRuns });
+});
+
+test('a damaged template never fails as a fault of ours', () => {
+  const templates = fc.constantFrom(...generate('statements', 2, 200), ...generate('language', 2, 400));
+  const property = fc.property(templates, fc.nat(), fc.nat(6), piece, (template, place, cut, insert) => {
+    const at = place % template.length;
+    expect(() => outcome(template.slice(0, at) + insert + template.slice(at + cut))).not.toThrow();
+  });
+  fc.assert(property, { seed: 1, numRuns });
+});
