@@ -1,6 +1,12 @@
 import type { Dict } from '#shared/values/value.ts';
+import type { Run } from '../executor/state.ts';
 import { str, strings } from '../module/params.ts';
 import { defineAction } from './action.ts';
+
+function edit(run: Run, change: Run['inventoryEdits'][number]): void {
+  change(run.scopes.inventory);
+  run.inventoryEdits.push(change);
+}
 
 export const groupBy = defineAction({
   name: 'ansible.builtin.group_by',
@@ -13,7 +19,7 @@ export const groupBy = defineAction({
     const [group = key, ...above] = [key, ...parents].map((name) => name.replaceAll(' ', '-'));
     const { inventory } = run.scopes;
     const changed = !inventory.groups.get(group)?.includes(host);
-    inventory.addToGroup(host, group, above);
+    edit(run, (current) => current.addToGroup(host, group, above));
     return { result: { changed, add_group: group, parent_groups: above } };
   },
 });
@@ -40,7 +46,7 @@ export const addHost = defineAction({
       !inventory.has(name) ||
       groups.some((group) => !inventory.groups.get(group)?.includes(name)) ||
       [...variables].some(([key, value]) => before.get(String(key)) !== value);
-    inventory.addHost(name, groups, evaluation.keep(variables));
+    edit(run, (current) => current.addHost(name, groups, evaluation.keep(variables)));
     return { result: { changed, add_host: { host_name: name, groups, host_vars: variables } } };
   },
 });

@@ -4,7 +4,7 @@ import { truthy } from '#shared/python/types.ts';
 import { asTowlineError, type TowlineError } from '#shared/source/error.ts';
 import { WithheldError } from '#shared/templating/templar.ts';
 import { dict } from '#shared/values/plain.ts';
-import { type Dict, type RawDict, sourceOf } from '#shared/values/value.ts';
+import { type Dict, type Raw, type RawDict, sourceOf, Template } from '#shared/values/value.ts';
 import { Failure } from '../module/module.ts';
 import type { Evaluation } from './evaluation.ts';
 import { type Assignment, type Performance, prepare, topicsOf } from './perform.ts';
@@ -94,18 +94,35 @@ async function repeat(assignment: Assignment, evaluation: Evaluation): Promise<A
       if (retries > 0) result.set('attempts', BigInt(attempts));
       return { ...done, error, topics: holds(result, 'changed') ? topicsOf(evaluation) : [] };
     }
-    if (attempts > retries) return { ...done, error, result: result.set('failed', true) };
+    // Running out of retries is a failure, unless `failed_when` has said otherwise.
+    if (attempts > retries)
+      return { ...done, error, result: result.set('failed', result.get('failed_when_result') ?? true) };
     batch.run.emit({ type: 'retry', host, task: label, left: retries + 1 - attempts });
     const delay = evaluation.number('delay') ?? 5;
     await sleep((delay < 0 ? 1 : delay) * 1000);
   }
 }
 
+const DELEGATE_VARIABLES = new Template(
+  '{{ {ansible_delegated_host: hostvars[ansible_delegated_host] | default({})} }}',
+);
+
+function withDelegate(evaluation: Evaluation): Evaluation {
+  const delegate = evaluation.text('delegate_to');
+  if (!delegate) return evaluation;
+  return evaluation.with(
+    new Map<string, Raw>([
+      ['ansible_delegated_host', delegate],
+      ['ansible_delegated_vars', DELEGATE_VARIABLES],
+    ]),
+  );
+}
+
 /** Runs a task once, or once for an item: `when`, the call, and `until`. */
 export async function attempt(assignment: Assignment, evaluation: Evaluation): Promise<Attempt> {
   try {
     const unmet = evaluation.unmet();
-    return unmet ? skippedBy(unmet) : await repeat(assignment, evaluation);
+    return unmet ? skippedBy(unmet) : await repeat(assignment, withDelegate(evaluation));
   } catch (error) {
     return failedBy(error, assignment);
   }

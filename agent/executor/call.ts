@@ -1,4 +1,4 @@
-import { accumulated } from '#shared/playbook/keywords.ts';
+import { accumulated, asList, type Written } from '#shared/playbook/keywords.ts';
 import { builtinName, type Task } from '#shared/playbook/model.ts';
 import { collectionsOf } from '#shared/playbook/role-search.ts';
 import { repr, str } from '#shared/python/repr.ts';
@@ -6,7 +6,7 @@ import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { UndefinedError } from '#shared/templating/templar.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
-import { type Dict, isDict, OMIT, type Raw, type RawDict } from '#shared/values/value.ts';
+import { type Dict, isDict, OMIT, type Raw, type RawDict, type Value } from '#shared/values/value.ts';
 import type { Action } from '../actions/action.ts';
 import { ACTION_SPECS, findAction } from '../actions/catalogue.ts';
 import { locateForeign } from '../foreign/locate.ts';
@@ -91,17 +91,22 @@ export function readCall(run: Run, task: Task, evaluation: Evaluation): Call {
 
 /** The `environment` of a task and of the levels above it. */
 export function readEnvironment(evaluation: Evaluation, gathersFacts: boolean): Record<string, string> {
-  const environment: Record<string, string> = {};
-  for (const { raw, at } of accumulated(evaluation.level, 'environment')) {
+  const evaluate = ({ raw, at }: Written): Value => {
     try {
-      const value = evaluation.finalize(raw, at);
-      for (const entry of Array.isArray(value) ? value : [value]) {
-        const variables = expectDict(evaluation, entry, 'environment') as Dict;
-        for (const [name, text] of variables) environment[str(name)] = str(text);
-      }
+      return evaluation.finalize(raw, at);
     } catch (error) {
       // A play's environment often extends `ansible_env.PATH`, which gathering is about to define.
-      if (!(gathersFacts && error instanceof UndefinedError)) throw error;
+      if (gathersFacts && error instanceof UndefinedError) return OMIT;
+      throw error;
+    }
+  };
+  const environment: Record<string, string> = {};
+  for (const written of accumulated(evaluation.level, 'environment')) {
+    for (const entry of isDict(written.raw) ? [written.raw] : asList(evaluate(written))) {
+      for (const [name, raw] of expectDict(evaluation, entry, 'environment')) {
+        const value = evaluate({ raw, at: written.at });
+        if (value !== OMIT) environment[str(name)] = str(value);
+      }
     }
   }
   return environment;

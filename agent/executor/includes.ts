@@ -9,7 +9,6 @@ import type { Evaluation } from './evaluation.ts';
 import type { Looped } from './loop.ts';
 import { outcomeOf } from './outcome.ts';
 import { type Frame, type HostRun, isRunning, recapOf } from './state.ts';
-import { runSteps } from './steps.ts';
 import { account } from './task.ts';
 
 /** One host's wish to include a file or role, for one item if there is a loop. */
@@ -47,7 +46,9 @@ function load({ batch }: Frame, task: Task, { args, variables, evaluation }: Inc
   const item = evaluation.keep(variables);
   const block = inclusionBlock(task, item);
   if (builtinName(task.action) === 'include_role') {
-    const role = bringRole(scopes, task, args, block, { item });
+    // Set to false in so many words, `private_role_vars` opens included roles too.
+    const isPublic = scopes.config.given.DEFAULT_PRIVATE_ROLE_VARS === false;
+    const role = bringRole(scopes, task, args, block, { item, isPublic });
     block.steps.push(role);
     return [str(args.get('name') ?? args.get('role') ?? ''), block];
   }
@@ -55,13 +56,13 @@ function load({ batch }: Frame, task: Task, { args, variables, evaluation }: Inc
   return [file, Object.assign(block, { steps: readTasksFile(scopes, file, block, task.handler) })];
 }
 
-/** Loads all that a task included, then runs each part on the hosts that asked for it. */
-export async function runInclusions(
+/** Loads all that a task included, and gives each part with the hosts that asked for it. */
+export function loadInclusions(
   frame: Frame,
   task: Task,
   label: TaskLabel,
   inclusions: Inclusion[],
-): Promise<void> {
+): [Block, HostRun[]][] {
   const { batch } = frame;
   const loaded: [Block, HostRun[]][] = [];
   for (const group of grouped(inclusions)) {
@@ -87,5 +88,5 @@ export async function runInclusions(
       }
     }
   }
-  for (const [block, hosts] of loaded) await runSteps(frame, [block], hosts);
+  return loaded;
 }

@@ -51,11 +51,18 @@ async function steer(action: MetaAction, frame: Frame, task: Task, host: HostRun
       break;
     case 'clear_host_errors':
       for (const name of batch.all) run.lost.delete(name);
-      for (const each of batch.hosts) if (each.state !== 'running' && !each.refused) each.state = 'ended';
+      for (const each of batch.hosts.filter(({ refused }) => !refused)) {
+        // A host that is in an `always` goes on; one that has left the play is back for the next.
+        if (each.state !== 'running') each.state = 'ended';
+        each.fallen = false;
+        each.pardons++;
+      }
       break;
     case 'refresh_inventory':
       if (!run.stage.refreshInventory) throw new Unsupported('The inventory is fixed when a project is published');
       run.scopes.inventory = await run.stage.refreshInventory();
+      for (const edit of run.inventoryEdits) edit(run.scopes.inventory);
+      for (const each of batch.hosts) if (!run.scopes.inventory.match(each.name).length) each.state = 'ended';
       break;
     case 'reset_connection':
       // What runs as another user is started again, and so gets the groups that the user has now.

@@ -19,6 +19,7 @@ function startHost(name: string): HostRun {
     name,
     state: 'running',
     fallen: false,
+    pardons: 0,
     refused: false,
     leavingRole: false,
     topics: new Set(),

@@ -60,6 +60,7 @@ export async function runPlays(request: RunRequest, scopes: Scopes, plays: reado
     stats: new Map(),
     lost: new Map(),
     unsettled: [],
+    inventoryEdits: [],
     awaitedTask: options.startAtTask,
     stepping: options.step === true,
   };

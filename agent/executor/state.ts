@@ -1,4 +1,5 @@
 import type { Listener, Recap } from '#shared/events/events.ts';
+import type { Inventory } from '#shared/inventory/inventory.ts';
 import type { Play, Task } from '#shared/playbook/model.ts';
 import type { Sources } from '#shared/source/explanation.ts';
 import type { Dict } from '#shared/values/value.ts';
@@ -38,6 +39,8 @@ export interface Run {
   readonly lost: Map<string, 'failed' | 'unreachable'>;
   /** Facts that must be read before anything changes. */
   readonly unsettled: Gathering[];
+  /** What `add_host` and `group_by` did, to do again when the inventory is refreshed. */
+  readonly inventoryEdits: ((inventory: Inventory) => void)[];
   /** The name that `--start-at-task` still waits for. */
   awaitedTask: string | undefined;
   stepping: boolean;
@@ -50,6 +53,8 @@ export interface HostRun {
   state: 'running' | 'failed' | 'unreachable' | 'ended';
   /** It failed with no `rescue` above, so it has left `ansible_play_hosts`. */
   fallen: boolean;
+  /** How often `meta: clear_host_errors` has forgiven it. */
+  pardons: number;
   /** It failed at something that Towline cannot do, which no `rescue` mends. */
   refused: boolean;
   /** Set by `meta: end_role` until that role's tasks are over. */

@@ -9,10 +9,10 @@ import { runTask } from './task.ts';
 
 /** Runs `work` on some hosts, those that have failed among them, which stay failed afterwards. */
 export async function evenIfFailed(hosts: readonly HostRun[], work: () => Promise<void>): Promise<void> {
-  const failed = hosts.filter(({ state }) => state === 'failed');
-  for (const host of failed) host.state = 'running';
+  const failed = hosts.filter(({ state }) => state === 'failed').map((host) => [host, host.pardons] as const);
+  for (const [host] of failed) host.state = 'running';
   await work();
-  for (const host of failed) if (host.state === 'running') host.state = 'failed';
+  for (const [host, pardons] of failed) if (host.state === 'running' && host.pardons === pardons) host.state = 'failed';
 }
 
 async function runBlock(frame: Frame, block: Block, hosts: readonly HostRun[]): Promise<void> {

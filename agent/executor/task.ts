@@ -7,12 +7,13 @@ import { findAction } from '../actions/catalogue.ts';
 import { type Attempt, attempt, holds } from './attempt.ts';
 import { Evaluation } from './evaluation.ts';
 import { notify } from './handlers.ts';
-import { type Inclusion, inclusionsOf, runInclusions } from './includes.ts';
+import { type Inclusion, inclusionsOf, loadInclusions } from './includes.ts';
 import { labelOf } from './label.ts';
 import { type Looped, runLoop } from './loop.ts';
 import { isRefusal, outcomeOf } from './outcome.ts';
 import type { Assignment } from './perform.ts';
 import { type Frame, type HostRun, isRunning, recapOf } from './state.ts';
+import { runSteps } from './steps.ts';
 
 function isInclude(task: Task): boolean {
   const name = builtinName(task.action);
@@ -119,7 +120,8 @@ async function runOnHost(
   const topics = outcome.status === 'changed' ? [...new Set(done.topics)] : [];
   notify(frame, host, assignment.label, topics, true);
   notify(frame, host, assignment.label, run.safeguards?.finished(batch.index, outcome, topics) ?? [], false);
-  if (outcome.status !== 'skipped' && task.role) host.rolesBegun.add(task.role.identity);
+  if (outcome.status !== 'skipped' && outcome.status !== 'unreachable' && task.role)
+    host.rolesBegun.add(task.role.identity);
   if (quiet(outcome)) return inclusionsOf(host, done, evaluation, outcome);
   run.emit({ type: 'result', looped: last !== undefined, ...outcome });
   account(frame, host, task, outcome, done, evaluation);
@@ -163,12 +165,13 @@ export async function runTask(frame: Frame, task: Task, hosts: readonly HostRun[
       inclusions.push(inclusion);
     }
   }
-  if (inclusions.length > 0) await runInclusions(frame, task, label, inclusions);
-  else if (!hosts.every(isRunning)) {
+  const included = loadInclusions(frame, task, label, inclusions);
+  if (!hosts.every(isRunning)) {
     const fatal = runOnce || (steers(evaluation, 'any_errors_fatal') ?? run.scopes.config.flag('ANY_ERRORS_FATAL'));
     if (fatal) for (const host of batch.hosts.filter(isRunning)) host.state = 'failed';
     checkFailureLimit(frame);
   }
+  for (const [block, owners] of included) await runSteps(frame, [block], owners);
 }
 
 function checkFailureLimit({ batch, rescued }: Frame): void {

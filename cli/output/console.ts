@@ -23,7 +23,7 @@ export function printDiffs(terminal: Terminal, config: Config, { diffs, result }
   if (result.get('changed') !== true) return;
   for (const diff of diffs) {
     const lines = unifiedLines(diff, config.number('DIFF_CONTEXT'));
-    for (const line of lines) terminal.line(line, DIFF_COLOURS[line.charAt(0)]);
+    for (const line of lines) terminal.line(line.replace(/\r$/, ''), DIFF_COLOURS[line.charAt(0)]);
     if (lines.length > 0) terminal.line('');
   }
 }

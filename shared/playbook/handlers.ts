@@ -20,16 +20,19 @@ export function handlerName(loading: Loading, handler: Task): string | undefined
   return evaluated.get(handler);
 }
 
+/** In a role, a name or topic may also be called with the role's name before it. */
+function spellings({ role }: Task, name: string): string[] {
+  return role ? [name, `${role.name} : ${name}`, `${role.shortName} : ${name}`] : [name];
+}
+
 function namesOf(loading: Loading, handler: Task): string[] {
   const name = handlerName(loading, handler);
-  const { role } = handler;
-  if (name === undefined) return [];
-  return role ? [name, `${role.name} : ${name}`, `${role.shortName} : ${name}`] : [name];
+  return name === undefined ? [] : spellings(handler, name);
 }
 
 /** `listen` is never evaluated. */
 function topicsOf(handler: Task): string[] {
-  return asList(handler.keywords.get('listen')).map((raw) => sourceOf(raw) ?? String(raw));
+  return asList(handler.keywords.get('listen')).flatMap((raw) => spellings(handler, sourceOf(raw) ?? String(raw)));
 }
 
 /** The handlers that a notification calls. Of equal names the last block's wins, and within a block the first. */

@@ -2,14 +2,14 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { str } from '../python/repr.ts';
 import { placed, TowlineError } from '../source/error.ts';
 import { positionOf } from '../source/position.ts';
-import type { Value } from '../values/value.ts';
+import { OMIT, type Value } from '../values/value.ts';
 import { asList } from './keywords.ts';
 import type { Loading } from './loading.ts';
 import type { Play } from './model.ts';
 
 function keyword(loading: Loading, play: Play, key: string): Value[] {
   try {
-    return asList(loading.evaluate(play.keywords.get(key) ?? null, play));
+    return asList(loading.evaluate(play.keywords.get(key) ?? null, play)).filter((value) => value !== OMIT);
   } catch (error) {
     throw placed(error, positionOf(play.keywords, key));
   }

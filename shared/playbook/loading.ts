@@ -36,6 +36,7 @@ export function staticName(loading: Loading, raw: Raw | undefined, level: Level 
       hint: 'An import is read before the run, so it cannot use facts or inventory variables. An include can.',
     });
   }
-  if (value === null || value === '' || !isScalar(value)) throw new ParseError('A name is missing here', { at });
+  if (value === null || value === '' || !isScalar(value))
+    throw new ParseError('A name is needed here, as one piece of text', { at });
   return String(value).trim();
 }

@@ -90,6 +90,8 @@ function loadRole(loading: Loading, use: Use, parent: Level): Role {
     if (files.length === 0 && from[part]) missing(part);
     return files.map((file) => ({ name: `role ${part} (${name})`, values: loading.project.readVariables(file) }));
   };
+  const stray = PARTS.find((part) => !stem(part).startsWith(`${path}/`));
+  if (stray) throw new ParseError(`${stray}_from names a file outside the role`, { at: use.at });
   const meta = readMeta(loading, path, 'main');
   const chain = parent.role ? [...parent.role.chain, parent.role] : [];
   const { keywords, params, vars } = use;

@@ -33,6 +33,11 @@ export class HostState {
   readonly facts = new GrowingLayer('facts');
   readonly included = new GrowingLayer('include_vars');
   readonly set = new GrowingLayer('set_fact or register');
+  /** The `ansible_facts` variable, which holds the same facts by their short names. */
+  readonly namespace: Layer = {
+    name: 'facts',
+    values: new Map([['ansible_facts', new Deferred(() => this.factsByKey())]]),
+  };
   private byKey: RawDict | undefined;
 
   addFacts(values: RawDict, mergesDicts: boolean): void {
@@ -53,8 +58,7 @@ export class HostState {
     this.byKey = undefined;
   }
 
-  /** The `ansible_facts` variable. */
-  factsByKey(): RawDict {
+  private factsByKey(): RawDict {
     this.byKey ??= new Map([...this.facts.values].map(([name, raw]) => [factKey(String(name)), raw]));
     return this.byKey;
   }

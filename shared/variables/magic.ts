@@ -3,7 +3,6 @@ import { accumulated } from '../playbook/keywords.ts';
 import { type Level, type Play, playOf, type Role } from '../playbook/model.ts';
 import { dict } from '../values/plain.ts';
 import { Deferred, OMIT, type Raw, type RawDict } from '../values/value.ts';
-import type { HostState } from './host-state.ts';
 import type { Layer } from './layer.ts';
 import type { Scopes } from './scopes.ts';
 
@@ -45,12 +44,11 @@ export function shortName(host: string): string {
   return /^[\d.]+$/.test(host) ? host : (host.split('.')[0] ?? host);
 }
 
-export function hostMagic(scopes: Scopes, host: string, state: HostState): Layer {
+export function hostMagic(scopes: Scopes, host: string): Layer {
   return magic({
     inventory_hostname: host,
     inventory_hostname_short: shortName(host),
     group_names: () => [...scopes.inventory.groupNames(host)],
-    ansible_facts: () => state.factsByKey(),
   });
 }
 

@@ -97,7 +97,7 @@ export class Scopes implements Loading {
   private host(name: string): { state: HostState; magic: Layer } {
     return cached(this.hosts, name, () => {
       const state = new HostState();
-      return { state, magic: hostMagic(this, name, state) };
+      return { state, magic: hostMagic(this, name) };
     });
   }
 
@@ -149,7 +149,8 @@ export class Scopes implements Loading {
   /** With no level, what `hostvars` shows of a host. With no host, what is known before the run. */
   ladder(level: Level | undefined, host?: string): Ladder {
     const own = host === undefined ? undefined : this.host(host);
-    const facts = own && this.config.flag('INJECT_FACTS_AS_VARS') ? [own.state.facts] : [];
+    const injected = own && this.config.flag('INJECT_FACTS_AS_VARS') ? [own.state.facts] : [];
+    const facts = own ? [...injected, own.state.namespace] : [];
     const inventory = host === undefined ? [] : [...this.inventory.layers(host, this.playbookFolder), ...facts];
     const learnt = own ? [own.state.included, own.state.set] : [];
     const top = [...this.sources.extraVars, this.magic, ...(own ? [own.magic] : [])];
