@@ -1,5 +1,5 @@
 import { getHashes } from 'node:crypto';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Host, Request } from '../../host/host.ts';
 import { ensureAttributes, ensureFile } from '../../module/ensure.ts';
 import { fileParams } from '../../module/file-params.ts';
@@ -48,7 +48,10 @@ async function checksumFrom(host: Host, written: string, request: Request): Prom
 export default defineModule({
   name: 'ansible.builtin.get_url',
   summary: 'Download a file.',
-  notes: ['Check mode downloads to a scratch file, so that it can tell whether the content would change.', 'As in Ansible, a file that the server calls up to date keeps its owner and mode. With `checksum` or `force` they are always set.'],
+  notes: [
+    'Check mode downloads to a scratch file, so that it can tell whether the content would change.',
+    'As in Ansible, a file that the server calls up to date keeps its owner and mode. With `checksum` or `force` they are always set.',
+  ],
   params: {
     ...requestParams,
     dest: path('The file, or a folder to put it in under its own name.', { required: true }),
@@ -74,6 +77,7 @@ export default defineModule({
       return { ...known, msg: `file already exists${changed ? ' but file attributes changed' : ''}` };
     }
 
+    if (!old && !host.exists(dirname(args.dest))) fail(`Destination ${dirname(args.dest)} does not exist`, known);
     const start = Date.now();
     const headers = freshness(host, args.force || Boolean(checksum && old), args.dest);
     const response = await host.fetch({ ...requestFrom(args, headers), folder });

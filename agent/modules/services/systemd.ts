@@ -64,9 +64,10 @@ async function* order(systemctl: Systemctl, verb: string, name?: string): Change
   fail(`${what}: ${command.stdout}${command.stderr}`);
 }
 
-async function fileState(systemctl: Systemctl, name: string): Promise<{ rc: number; state: string }> {
-  const { rc, stdout } = await systemctl.query('is-enabled', '--', name);
-  return { rc, state: stdout.trim() };
+async function fileState(systemctl: Systemctl, name: string): Promise<{ rc: number; state: string; linked: boolean }> {
+  const { rc, stdout } = await systemctl.query('is-enabled', '--full', '--', name);
+  const [state = '', ...links] = stdout.trim().split('\n');
+  return { rc, state, linked: links.length > 0 };
 }
 
 async function isEnabled(
@@ -77,8 +78,8 @@ async function isEnabled(
 ): Promise<boolean> {
   const proven = unit && systemctl.system ? provenEnabled(host, name, unit) : undefined;
   if (proven !== undefined) return proven;
-  const { rc, state } = await fileState(systemctl, name);
-  if (rc === 0) return state !== 'enabled-runtime' && state !== 'indirect';
+  const { rc, state, linked } = await fileState(systemctl, name);
+  if (rc === 0) return state !== 'enabled-runtime' && (state !== 'indirect' || linked);
   return systemctl.system && !state.endsWith('disabled') && host.exists(initScript(name)) && startsIn(host, name);
 }
 

@@ -70,6 +70,12 @@ export default defineModule({
     const { name, state } = args;
     if (!host.exists(initScript(name))) fail(`Could not find the requested service ${name}: `);
     const enabled = args.enabled === undefined ? report(false) : yield* setEnabled(host, args);
-    return { name, status: { enabled, ...(state && { [state]: yield* setState(host, args) }) } };
+    return {
+      name,
+      status: {
+        enabled: { ...enabled, runlevels: args.runlevels },
+        ...(state && { [state]: yield* setState(host, args) }),
+      },
+    };
   },
 });

@@ -67,7 +67,7 @@ export default defineModule({
       ...new Set(
         trusted(host, args.keyring)
           .filter(isLive)
-          .map((part) => part.id),
+          .map((part) => part.id.slice(-id.length)),
       ),
     ];
     const result = { id: args.id ?? id, key_id: id, short_id: id.slice(-8), fp: id.slice(-16), before: listed() };

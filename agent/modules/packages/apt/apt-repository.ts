@@ -63,7 +63,8 @@ function plan(host: Host, source: string, present: boolean, newFile: string): Ed
 
 async function* write(host: Host, { file, before, after }: Edit, mode: number | string | undefined): Changes {
   const header = (lines: readonly string[]): string => (lines.length > 0 ? file : '/dev/null');
-  const diff = {
+  // Ansible shows only a file that comes or goes.
+  const diff = (before.length === 0 || after.length === 0) && {
     before: asText(before.join('')),
     after: asText(after.join('')),
     beforeHeader: header(before),

@@ -1,7 +1,7 @@
 import type { Host } from '../../../host/host.ts';
 import type { Changes } from '../../../module/change.ts';
 import { flags } from '../../../module/flags.ts';
-import { defineModule, fail, type Result } from '../../../module/module.ts';
+import { defineModule, Failure, fail, type Result } from '../../../module/module.ts';
 import { program } from '../../../module/run.ts';
 import { isAutomatic, recorded } from './database.ts';
 import { listsUpdatedAt, updateLists } from './lists.ts';
@@ -102,6 +102,10 @@ export default defineModule({
     }
     const wanted = names.filter((name) => name !== '*').map(parseWanted);
     if (args.state === 'absent') return yield* remove(host, wanted, args);
-    return { ...(yield* install(host, wanted, args)), ...cache };
+    try {
+      return { ...(yield* install(host, wanted, args)), ...cache };
+    } catch (error) {
+      throw error instanceof Failure ? new Failure(error.message, { ...(error.result as Result), ...cache }) : error;
+    }
   },
 });

@@ -46,7 +46,11 @@ export async function* installDebFiles(host: Host, deb: string, args: AptArgs): 
   const dependencies = needed.flatMap((one) => relations(one, ...kinds)).filter((relation) => !amongThem(relation));
   const before =
     dependencies.length > 0
-      ? yield* aptGet(host, [...installOptions(args), 'satisfy', '--', ...dependencies], args)
+      ? yield* aptGet(
+          host,
+          [...installOptions(args), '-o', 'APT::Get::Build-Dep-Automatic=true', 'satisfy', '--', ...dependencies],
+          args,
+        )
       : {};
 
   const options = [...dpkgOptions(args), ...flags({ '--force-all': args.force })];

@@ -83,12 +83,14 @@ export default defineModule({
 
     const now = vtype === 'password' || answer?.secret ? HIDDEN : wanted;
     const print = (state: Map<string, string>): string => `${toJson(state, { indent: 4, sortKeys: true })}\n`;
-    const diff = { before: print(shown), after: print(new Map(shown).set(question, now)) };
+    // Ansible gives the question alone if it is known, and else all the others beside it.
+    const previous = new Map(answer ? [] : shown).set(question, shown.get(question) ?? '');
+    const diff = { before: print(previous), after: print(new Map(previous).set(question, now)) };
     const stdin = `${name} ${question} ${vtype} ${wanted}\n`;
     const done = yield* run([program(host, 'debconf-set-selections'), ...flags({ '-u': unseen })], { stdin, diff });
     return {
       current: { [question]: now },
-      previous: { [question]: shown.get(question) ?? '' },
+      previous,
       msg: done?.stdout ?? '',
     };
   },

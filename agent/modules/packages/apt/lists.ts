@@ -11,9 +11,14 @@ export const retryParams = {
   update_cache_retry_max_delay: int('The longest wait between those tries, in seconds.', { default: 12 }),
 };
 
+function stampOf(host: Host): string {
+  const stamp = '/var/lib/apt/periodic/update-success-stamp';
+  return host.exists(stamp) ? stamp : '/var/lib/apt/lists';
+}
+
 /** When the package lists were last fetched, in milliseconds. */
 export function listsUpdatedAt(host: Host): number {
-  return (host.stat('/var/lib/apt/periodic/update-success-stamp') ?? host.stat('/var/lib/apt/lists'))?.mtimeMs ?? 0;
+  return host.stat(stampOf(host))?.mtimeMs ?? 0;
 }
 
 /** Tells whether the lists were renewed. In check mode Ansible takes it that they would be. */
@@ -27,8 +32,18 @@ export async function* updateLists(
     const done = yield* whenUnlocked([program(host, 'apt-get'), 'update'], { lock_timeout }, { incidental: true });
     if (!done) return true;
     // apt-get only warns of a mirror that it cannot reach, where Ansible fails.
-    if (done.rc === 0 && !done.stderr.includes('Some index files failed to download'))
-      return listsUpdatedAt(host) !== before;
+    if (done.rc === 0 && !done.stderr.includes('Some index files failed to download')) {
+      if (listsUpdatedAt(host) !== before) return true;
+      // apt leaves no trace when the mirrors have nothing new, and `cache_valid_time` would ask them again at every run.
+      yield {
+        kind: 'attributes',
+        path: stampOf(host),
+        attributes: {},
+        times: { modification: Date.now() / 1000 },
+        incidental: true,
+      };
+      return false;
+    }
     if (attempt >= args.update_cache_retries)
       fail(`Failed to update apt cache after ${attempt} retries: ${done.stderr.trim()}`);
     await pause(Math.min(2 ** (attempt - 1), args.update_cache_retry_max_delay));

@@ -154,7 +154,7 @@ export default defineModule({
       return {};
     }
     const pip = venv
-      ? [`${venv}/bin/pip`]
+      ? [host.which(`${venv}/bin/pip3`) ?? `${venv}/bin/pip`]
       : args.executable
         ? [program(host, args.executable)]
         : [...split(python), '-m', 'pip'];

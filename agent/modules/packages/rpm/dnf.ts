@@ -78,7 +78,7 @@ async function listing(dnf: Dnf, what: string): Promise<Result[]> {
     );
     for (const row of output.split('\n').filter(Boolean)) {
       const [name, epoch, version, release, arch, repo] = row.split(' ');
-      const full = `${name}-${epoch === '0' ? '' : `${epoch}:`}${version}-${release}.${arch}`;
+      const full = `${epoch}:${name}-${version}-${release}.${arch}`;
       const yumstate = words[0] === '--installed' ? 'installed' : 'available';
       found.push({ name, arch, epoch, release, version, repo, envra: full, nevra: full, yumstate });
     }

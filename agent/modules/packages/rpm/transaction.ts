@@ -70,13 +70,14 @@ export class Dnf {
     return result.rc === 0 ? result.stdout : this.failed(result);
   }
 
-  /** What a command would do. Nothing if it has nothing to do; no steps if it would only mark a group or a module. */
+  /** What a command would do. Nothing if it has nothing to do; no steps if it would only change the state of a module. */
   async plan(words: readonly string[]): Promise<Step[] | undefined> {
     const result = await this.attempt(words);
     if (result.rc === 0) return undefined;
-    return /^Operation aborted/m.test(`${result.stdout}\n${result.stderr}`)
-      ? stepsIn(result.stdout)
-      : this.failed(result);
+    if (!/^Operation aborted/m.test(`${result.stdout}\n${result.stderr}`)) this.failed(result);
+    const steps = stepsIn(result.stdout);
+    // dnf offers to install a group again even when it has all its packages.
+    return steps.length > 0 || /^\w+ modules?\b.*:$/m.test(result.stdout) ? steps : undefined;
   }
 
   /** Tells whether it was really done. */

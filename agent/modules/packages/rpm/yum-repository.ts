@@ -82,14 +82,15 @@ function parse(text: string, file: string): Sections {
   return sections;
 }
 
-function print(sections: Sections): string {
-  const line = ([key, value]: [string, string]): string => `${key} = ${value.replaceAll('\n', '\n\t')}\n`;
+function print(sections: Sections, indent: string): string {
+  const line = ([key, value]: [string, string]): string => `${key} = ${value.replaceAll('\n', `\n${indent}`)}\n`;
   return [...sections].map(([name, entries]) => `[${name}]\n${[...entries].map(line).join('')}\n`).join('');
 }
 
-/** The same for two texts that differ only in the order of a section's options. */
-function meaning(text: string, file: string): string {
-  return print(new Map([...parse(text, file)].map(([name, entries]) => [name, new Map([...entries].sort())])));
+/** The same for two files that differ only in order. */
+function meaning(sections: Sections): string {
+  const sorted = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => (a < b ? -1 : 1));
+  return print(new Map(sorted(sections).map(([name, entries]) => [name, new Map(sorted(entries))])), '');
 }
 
 export default defineModule({
@@ -114,20 +115,20 @@ export default defineModule({
     if (!host.stat(reposdir)?.isDirectory()) fail(`Repo directory '${reposdir}' does not exist.`);
     const file = join(reposdir, `${args.file ?? name}.repo`);
     const sections = parse(host.readText(file) ?? '', file);
-    const before = print(sections);
+    const before = meaning(sections);
 
-    if (state === 'absent') sections.delete(name);
-    else {
+    sections.delete(name);
+    if (state === 'present') {
       const entries = new Map<string, string>();
       for (const key of [...Object.keys(options), 'name'].sort()) {
         const value = key === 'name' ? args.description : args[key as keyof typeof options];
         const separator = key === 'baseurl' || key === 'gpgkey' ? '\n' : ' ';
         if (value !== undefined)
-          entries.set(key, typeof value === 'boolean' ? String(Number(value)) : [value].flat().join(separator));
+          entries.set(key, typeof value === 'boolean' ? String(Number(value)) : [value].flat().join(separator).trim());
       }
       sections.set(name, entries);
     }
-    const after = print(sections);
+    const after = meaning(sections);
     const diff = {
       before,
       after,
@@ -135,10 +136,10 @@ export default defineModule({
       afterHeader: file,
       restricted: /password|:\/\/[^/\s]*@/.test(before + after),
     };
-    if (meaning(before, file) === meaning(after, file)) {
+    if (before === after) {
       if (host.exists(file)) yield* ensureAttributes(host, file, { ...args, diff: false });
     } else if (sections.size === 0) yield* ensureAbsent(host, file, { diff });
-    else yield* ensureFile(host, file, after, { ...args, diff });
+    else yield* ensureFile(host, file, print(sections, '\t'), { ...args, diff });
     return { repo: name, state };
   },
 });

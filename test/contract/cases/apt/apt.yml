@@ -19,7 +19,7 @@ cases:
   - { name: a held package, given: having tl-one_1.0-1; apt-mark hold tl-one, args: { name: tl-one, state: latest } }
   - { name: fail_on_autoremove, given: having tl-one_1.0-1, args: { name: tl-rival, fail_on_autoremove: true } }
   - { name: removes, reads: true, given: having tl-one_1.0-1, args: { name: [tl-one, none-such], state: absent } }
-  - { name: purges what was removed, reads: true, given: having tl-one_1.0-1; dpkg -r tl-one, args: { name: "tl-o*", state: absent, purge: true } }
+  - { name: purges what was removed, given: having tl-one_1.0-1; dpkg -r tl-one, args: { name: "tl-o*", state: absent, purge: true } }
   - { name: autoremove, given: having tl-lib_1.0; apt-mark auto tl-lib, args: { autoremove: true, purge: true } }
   - { name: autoremove beside autoclean, given: having tl-lib_1.0; apt-mark auto tl-lib, args: { autoremove: true, autoclean: true } }
   - { name: autoremove beside the cache, given: having tl-lib_1.0; apt-mark auto tl-lib, args: { autoremove: true, cache_valid_time: 86400 } }

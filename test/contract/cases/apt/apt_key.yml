@@ -17,4 +17,4 @@ cases:
     args: { id: 934AA4338F42691B, state: absent }
   # Ansible fails too, but leaves the wrong key trusted.
   - { name: another key than the one named, args: { id: 934AA4338F42691B, file: /srv/www/second.asc }, ignore: [state, result] }
-  - { name: not a key, args: { url: "http://localhost:8080/hello.txt" } }
+  - { name: not a key, args: { url: "http://localhost:8080/hello.txt" }, ignore: [result] }

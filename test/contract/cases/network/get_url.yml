@@ -5,7 +5,7 @@ cases:
   - { name: a newer file stays, given: echo old >f, args: { url: *hello, dest: *f } }
   - { name: a newer file gets its mode, given: echo old >f, args: { url: *hello, dest: *f, mode: "0600" } }
   - { name: an older file is replaced, given: echo old >f; touch -d 2010-01-01 f, args: { url: *hello, dest: *f, backup: true } }
-  - { name: force, given: echo old >f; mkdir t, args: { url: *hello, dest: *f, force: true, tmp_dest: "{{ dir }}/t" } }
+  - { name: force, given: echo old >f, args: { url: *hello, dest: *f, force: true, tmp_dest: /run } }
   - { name: into a folder after a redirect, args: { url: "http://localhost:8080/status?code=302&location=/hello.txt", dest: "{{ dir }}" } }
   - { name: the server's name stays in the folder, args: { url: "http://localhost:8080/status?code=200&content-disposition=attachment;filename=%22../up%22", dest: "{{ dir }}" } }
   - { name: a checksum replaces, given: echo old >f, args: { url: *hello, dest: *f, checksum: "md5:B1946AC92492D2347C6235B4D2611184" } }

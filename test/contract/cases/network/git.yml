@@ -6,7 +6,8 @@ cases:
   - { name: an annotated tag, args: { repo: *app, dest: *dest, version: v2 } }
   - { name: a short commit id, args: { repo: *app, dest: *dest, version: "a5121952" }, ignore: [diff] }
   - { name: shallow, args: { repo: *app, dest: *dest, version: side, depth: 1 } }
-  - { name: a refspec, args: { repo: *app, dest: *dest, version: review, refspec: "+refs/review/1:refs/heads/review" }, ignore: [diff, again] }
+  # Ansible checks the fetched branch out, and its second run then fails to fetch into it.
+  - { name: a refspec, probe: cat ../git/file, args: { repo: *app, dest: *dest, version: review, refspec: "+refs/review/1:refs/heads/review" }, ignore: [diff, again] }
   - { name: no such version, args: { repo: *app, dest: *dest, version: none }, says: Failed to checkout, ignore: [result] }
   - { name: no such repository, args: { repo: /srv/git/none, dest: *dest }, ignore: [result] }
   - name: updates
@@ -25,7 +26,7 @@ cases:
   - { name: bare, args: { repo: *app, dest: *dest, bare: true } }
   - { name: submodules, args: { repo: /srv/git/outer, dest: *dest } }
   - { name: an archive, args: { repo: *app, dest: *dest, archive: "{{ dir }}/a.tar", archive_prefix: app/ } }
-  - { name: a separate git folder, probe: cat ../git/.git, given: *behind, args: { repo: *app, dest: *dest, version: v1, separate_git_dir: /srv/contract/git.d } }
+  - { name: a separate git folder, probe: echo $(cat ../git/.git), given: *behind, args: { repo: *app, dest: *dest, version: v1, separate_git_dir: /srv/contract/git.d } }
   - { name: umask, probe: stat -c %a ../git/file, args: { repo: *app, dest: *dest, umask: "077" } }
   - { name: a login, probe: cat ../git/file, args: { repo: "http://ana:s3cret@localhost:8080/private/app.git", dest: *dest } }
   - { name: not signed, args: { repo: *app, dest: *dest, verify_commit: true }, says: Failed to verify }

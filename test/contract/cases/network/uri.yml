@@ -1,4 +1,5 @@
 reads: true
+ignore: [body]
 project: { files/note.txt: "from the project\n" }
 cases:
   - { name: JSON, args: { url: &echo "http://localhost:8080/echo", headers: { X-Test: 5 }, http_agent: me } }

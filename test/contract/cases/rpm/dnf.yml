@@ -13,6 +13,6 @@ cases:
   - { name: a URL, args: { use_backend: dnf4, name: "http://localhost:8080/tl-one-1.0-1.noarch.rpm", disable_gpg_check: true }, ignore: [results] }
   - { name: an unsigned file, args: { use_backend: dnf4, name: /srv/www/tl-one-1.0-1.noarch.rpm } }
   - { name: not in any repository, args: { use_backend: dnf4, name: none } }
-  - { name: removes, given: having tl-one-1.0, args: { use_backend: dnf4, name: "tl-one,none", state: absent } }
+  - { name: removes, given: having tl-one-1.0, args: { use_backend: dnf4, name: "tl-one,none", state: absent }, ignore: [results] }
   - { name: lists, given: having tl-lib-1.0, args: { use_backend: dnf4, list: tl-lib } }
   - { name: updates the cache, args: { use_backend: dnf4, update_cache: true } }

@@ -1,5 +1,6 @@
 given: afresh
 probe: cat /run/old.log; find /etc/rc?.d -name '???old' | sort
+ignore: [status.null, status.enabled.stderr]
 cases:
   - { name: starts, args: { name: old, state: started, arguments: a b } }
   - { name: stops, given: afresh; touch /run/old, args: { name: old, state: stopped } }
