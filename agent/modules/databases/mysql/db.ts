@@ -76,7 +76,8 @@ function dumpCommand(args: DbArgs, names: string[], session: MysqlSession, host:
 }
 
 function importCommand(args: DbArgs, names: string[], session: MysqlSession, host: Host): Command {
-  const only = names.flatMap((name) => ['--one-database', `--database=${name}`]);
+  // With --database in place of the bare name, --one-database skips every statement.
+  const only = names.flatMap((name) => ['--one-database', '--', name]);
   const unlogged = flags({ '--init-command=SET sql_log_bin = 0': !args.sql_log_bin });
   return { argv: [...client(['mariadb', 'mysql'], args, session, host), ...unlogged, ...only], cwd: args.chdir };
 }

@@ -10,6 +10,7 @@ cases:
         '{"k": [1.0]}'::jsonb as j, date '2024-02-29' as d, timestamp '2024-02-29 10:00:00.5' as ts, timestamptz '2024-02-29 10:00+02' as tz, interval '1 day 2 hours' as span
   - name: inserts with positional arguments
     args: {db: postgres, query: 'insert into q values (%s, %s) on conflict do nothing', positional_args: [1, "it's \\ 5%"]}
+    ignore: [execution_time_ms, query]
   - name: takes named arguments and lists
     args:
       login_db: postgres
