@@ -14,17 +14,21 @@ function asJson({ level, message, hint, at, hosts }: Checked): object {
   return { level, file: at && shortPath(at.file, REVISION_ROOT), line: at?.line, message, hint, hosts };
 }
 
+function shortened(text: string, folder: string): string {
+  return folder === '/' ? text : text.replaceAll(`${folder}/`, '').replaceAll(`:${folder}`, ':.');
+}
+
 async function check(folder: string, flags: ProjectFlags & { readonly json?: boolean }): Promise<void> {
   const warnings = new Map<string, Checked>();
   const warn = (message: string, at?: Position): void => {
     warnings.set(`${at?.file}:${at?.line} ${message}`, { level: 'warning', message, at, hosts: [] });
   };
-  await withRevision(folder, flags, warn, (revision) => {
+  await withRevision(folder, flags, warn, (revision, root) => {
     const findings = [...checkProject(rehearsal(revision, resolveTask)), ...warnings.values()];
     const text = flags.json
       ? JSON.stringify(findings.map(asJson), null, 2)
       : describeFindings(findings, REVISION_ROOT, revision.inventory.hosts.length);
-    process.stdout.write(`${printable(text.replaceAll(`${REVISION_ROOT}/`, ''))}\n`);
+    process.stdout.write(`${printable(shortened(shortened(text, REVISION_ROOT), root))}\n`);
     if (findings.some(({ level }) => level === 'error')) process.exitCode = 1;
   });
 }

@@ -6,31 +6,43 @@ const HEADINGS = {
   warning: 'Warnings: these fail, or do harm, if a host comes to them',
   note: 'Notes: these work, in another way than from a controller',
 } as const;
-const HOSTS_SHOWN = 3;
+const NAMES_SHOWN = 3;
 
-function whose({ hosts }: Checked, total: number): string {
-  if (hosts.length === 0 || hosts.length === total) return '';
-  const more = hosts.length > HOSTS_SHOWN ? ` and ${hosts.length - HOSTS_SHOWN} more` : '';
-  return ` (${hosts.slice(0, HOSTS_SHOWN).join(', ')}${more})`;
+export function someOf(names: readonly string[]): string {
+  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
+  return names.slice(0, NAMES_SHOWN).join(', ') + more;
 }
 
 function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A report by file and line. A hint that repeats is given once. */
+/** Each message is given once, with all its places under it. */
+function describeAlike(findings: readonly Checked[], root: string, hostCount: number): string {
+  const places = findings.flatMap(({ at, hosts }) => {
+    const whose = hosts.length === 0 || hosts.length === hostCount ? '' : ` (${someOf(hosts)})`;
+    return at ? [describePosition(at, root) + whose] : [];
+  });
+  const { message, hint } = findings[0] as Checked;
+  const lines = places.length === 1 ? [`${places[0]}: ${message}`] : [message, ...places];
+  return `  ${[...lines, ...(hint ? [hint] : [])].join('\n    ')}\n`;
+}
+
+/** A report by file and line. */
 export function describeFindings(findings: readonly Checked[], root: string, hostCount: number): string {
-  const hinted = new Set<string | undefined>([undefined]);
   const sections = Object.entries(HEADINGS).map(([level, heading]) => {
     const own = findings.filter((finding) => finding.level === level);
-    const lines = own.flatMap((finding) => {
-      const line = `  ${finding.at ? `${describePosition(finding.at, root)}: ` : ''}${finding.message}${whose(finding, hostCount)}`;
-      return hinted.size < hinted.add(finding.hint).size ? [line, `    ${finding.hint}`] : [line];
-    });
-    return { text: own.length > 0 ? `${heading}\n${lines.join('\n')}\n\n` : '', count: counted(own.length, level) };
+    const messages = [...new Set(own.map(({ message }) => message))];
+    const text = messages.map((message) =>
+      describeAlike(
+        own.filter((each) => each.message === message),
+        root,
+        hostCount,
+      ),
+    );
+    return { text: own.length > 0 ? `${heading}\n${text.join('')}\n` : '', count: counted(own.length, level) };
   });
-  const verdict = findings.some(({ level }) => level === 'error')
-    ? 'This project cannot be published yet'
-    : 'This project can be published';
-  return `${sections.map(({ text }) => text).join('')}${verdict}: ${sections.map(({ count }) => count).join(', ')}, for ${counted(hostCount, 'host')}.`;
+  const verdict = findings.some(({ level }) => level === 'error') ? 'cannot be published yet' : 'can be published';
+  const counts = sections.map(({ count }) => count).join(', ');
+  return `${sections.map(({ text }) => text).join('')}This project ${verdict}: ${counts}, for ${counted(hostCount, 'host')}.`;
 }

@@ -1,7 +1,6 @@
 import type { ExplainedShare } from '#server/scope/scope.ts';
 import type { Peers } from '#shared/wire/content.ts';
-
-const PEERS_SHOWN = 5;
+import { someOf } from './findings.ts';
 
 function section(title: string, rows: readonly (readonly [what: string, why: string])[]): string {
   const width = rows.reduce((widest, [what]) => Math.max(widest, Math.min(what.length, 70)), 0);
@@ -16,10 +15,7 @@ function ownersByKey(peers: Peers): [string, string][] {
   for (const { name, named } of peers) {
     for (const key of named) (owners.get(key) ?? (owners.set(key, []).get(key) as string[])).push(name);
   }
-  return [...owners].map(([key, names]) => {
-    const more = names.length > PEERS_SHOWN ? ` and ${names.length - PEERS_SHOWN} more` : '';
-    return [key, `of ${names.slice(0, PEERS_SHOWN).join(', ')}${more}`];
-  });
+  return [...owners].map(([key, names]) => [key, `of ${someOf(names)}`]);
 }
 
 /** What a host receives, by name and never by value, each with the line that pulled it in. */

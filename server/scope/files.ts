@@ -86,11 +86,8 @@ export function needFiles(
 ): string[] {
   const { survey } = site.cohort;
   const found = isKnown(name) ? findNamed(site, folder, name, at, searchPath) : undefined;
-  const paths = isKnown(name)
-    ? found
-      ? survey.files.filesUnder(found)
-      : []
-    : guessFiles(site, folder, name, at, searchPath);
+  const named = found && survey.mayName(found) ? [found] : survey.files.filesUnder(found ?? '');
+  const paths = isKnown(name) ? named : guessFiles(site, folder, name, at, searchPath);
   if (found && survey.revision.entries.has(found) && paths.length === 0) {
     if (vault === 'header') need(site, { kind: 'file', path: found, vault, at });
     else

@@ -47,34 +47,25 @@ function isRepeat(site: Site, task: Task, what: string, guessed: boolean): boole
 function includeTasks(site: Site, task: Task, way: Way): void {
   const { scopes } = site.cohort;
   const names = texts(way, 'file', '_raw_params');
-  for (const name of names) {
-    const guessed = !isKnown(name) || names.length > 1;
-    const folder = task.handler ? 'handlers' : 'tasks';
-    const named = (): string => findTasksFile(scopes, task, name);
-    const paths = !isKnown(name)
-      ? guessFiles(site, folder, name, task.at).filter(isYaml)
-      : guessed
-        ? asList(attempt(named))
-        : [named()];
-    if (!isKnown(name) && paths.length === 0) {
-      const hint =
-        "Keep the files that it may name under tasks/, or start the name with a folder or word that doesn't vary.";
-      tell(site, {
-        level: 'warning',
-        message: 'only the host knows which file this includes, and none that may fit can be sent',
-        at: task.at,
-        hint,
-      });
-    }
-    for (const path of paths.filter((each) => !isRepeat(site, task, each, guessed))) {
-      const here = { ...site, certain: site.certain && !guessed };
-      const block = inclusionBlock(task, way.item);
-      const read = (): Block['steps'] => readTasksFile(scopes, path, block, task.handler);
-      // A guess may fit a file that holds no tasks.
-      const steps = isKnown(name) ? read() : attempt(read);
-      if (!steps) site.cohort.read.clear();
-      enter(here, task, Object.assign(block, { steps: steps ?? [] }));
-    }
+  const guessed = names.length > 1 || !names.every(isKnown);
+  const paths = names.flatMap((name) => {
+    if (!isKnown(name)) return guessFiles(site, task.handler ? 'handlers' : 'tasks', name, task.at).filter(isYaml);
+    return guessed ? asList(attempt(() => findTasksFile(scopes, task, name))) : findTasksFile(scopes, task, name);
+  });
+  if (paths.length === 0 && !names.every(isKnown)) {
+    const message = 'only the host knows which file this includes, and none that may fit can be sent';
+    const hint =
+      "Keep the files that it may name under tasks/, or start the name with a folder or word that doesn't vary.";
+    tell(site, { level: 'warning', message, at: task.at, hint });
+  }
+  for (const path of new Set(paths)) {
+    if (isRepeat(site, task, path, guessed)) continue;
+    const block = inclusionBlock(task, way.item);
+    const read = (): Block['steps'] => readTasksFile(scopes, path, block, task.handler);
+    // A guess may fit a file that holds no tasks.
+    const steps = guessed ? attempt(read) : read();
+    if (!steps) site.cohort.read.clear();
+    enter({ ...site, certain: site.certain && !guessed }, task, Object.assign(block, { steps: steps ?? [] }));
   }
 }
 

@@ -2,8 +2,9 @@ import { catalogueOf } from '#shared/jinja/plugins.ts';
 import type { Expression } from '#shared/jinja/tree.ts';
 import { handlerName } from '#shared/playbook/handlers.ts';
 import { accumulated } from '#shared/playbook/keywords.ts';
-import type { Play, Task } from '#shared/playbook/model.ts';
+import { builtinName, type Play, type Task } from '#shared/playbook/model.ts';
 import { isUnguardedCommand, type OnceForm, onceForm } from '#shared/playbook/once.ts';
+import { fingerprint } from '#shared/playbook/role.ts';
 import { isListed, placeName } from '#shared/scope/placement.ts';
 import { CONNECTION_SECRET } from '#shared/scope/refusals.ts';
 import { type Position, positionOf } from '#shared/source/position.ts';
@@ -45,7 +46,7 @@ function lintRepeats(site: Site, task: Task, module: string): void {
   if (task.handler || isListed(revision.settings.repeat, task, root)) return;
   if (form && FORMS[form]) {
     const held = conditional ? 'unless its `when` looks at the host, it runs' : 'it runs';
-    const hint = `To run it at every tick, add to towline.yml: repeat: [${placeName(task.at, root)}]`;
+    const hint = 'To run it at every tick, add to towline.yml: repeat: [FILE:LINE]';
     tell(site, {
       level: 'note',
       message: `${FORMS[form]}, so ${held} once for each revision and is then held`,
@@ -123,6 +124,12 @@ export function lintTask(site: Site, task: Task, module: string): void {
     tell(site, { level: 'note', message: 'throttle: hosts take turns, by a lease from the server', at: task.at });
 }
 
+function doesTheSame(a: Task, b: Task): boolean {
+  const call = ({ action, args, keywords }: Task): string =>
+    fingerprint([builtinName(action), args, keywords.get('when') ?? null]);
+  return call(a) === call(b);
+}
+
 export function lintPlay(site: Site, play: Play): void {
   const { scopes, survey } = site.cohort;
   const named = new Map<string | undefined, Task>();
@@ -131,7 +138,7 @@ export function lintPlay(site: Site, play: Play): void {
     const winner = named.get(name) ?? handler;
     named.set(name, winner);
     const place = placeName(winner.at, survey.root);
-    if (name === undefined || place === placeName(handler.at, survey.root)) continue;
+    if (name === undefined || doesTheSame(winner, handler)) continue;
     tell(site, {
       level: 'warning',
       message: `notifying '${name}' runs the handler at ${place}, and not this one of the same name`,

@@ -130,11 +130,11 @@ function identify(site: Site, task: Task, written: string): string {
       ? []
       : survey.remember(task.role ?? playOf(task), written, () => foldersOfModule(site, task, written));
   if (native && folders.length === 0) return native;
-  // A module may give facts of any name.
-  need(site, { kind: 'assigned', name: '*' });
   const files = folders.flatMap((folder) => survey.files.filesUnder(folder));
   for (const path of files) need(site, { kind: 'file', path, vault: 'nothing', at: task.at });
   const own = files.find((file) => parse(file).name === shortName(written));
+  // Such a module may give facts of any name.
+  if (own || /fact/.test(written)) need(site, { kind: 'assigned', name: '*' });
   const isPython =
     !own || /ansible\.module_utils|ansible_collections\./.test(survey.revision.project.files.read(own).toString());
   if (isPython && survey.revision.settings.python_modules) {

@@ -146,8 +146,8 @@ export class Parts {
     const { project, entries } = survey.revision;
     const name = survey.nameOf(path);
     const entry = entries.get(path);
-    if (!entry || isPasswordFile(path)) return;
-    const sendable = survey.files.kind(path) === 'file';
+    if (!entry || (isPasswordFile(path) && vault !== 'header')) return;
+    const sendable = survey.mayName(path) && !isPasswordFile(path);
     const holdsLogin =
       vault === 'variables' &&
       [...project.readVariables(path).keys()].some((key) => CONNECTION_SECRET.test(String(key)));

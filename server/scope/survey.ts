@@ -1,4 +1,4 @@
-import { dirname, join, relative, resolve } from 'node:path';
+import { dirname, extname, join, relative, resolve } from 'node:path';
 import { LOCAL_NAMES } from '#shared/inventory/inventory.ts';
 import { hostsOf, patternsOf } from '#shared/playbook/hosts.ts';
 import { loadPlaybook } from '#shared/playbook/load.ts';
@@ -136,6 +136,15 @@ export class Survey {
     this.remembered.set(owner, known);
     if (!known.has(key)) known.set(key, make());
     return known.get(key) as T;
+  }
+
+  /** Whether a file may go to a host that names it. Other files than variables may be kept under `host_vars` too. */
+  mayName(path: string): boolean {
+    if (this.files.kind(path) === 'file') return true;
+    const extensions = ['', ...this.revision.config.list('YAML_FILENAME_EXTENSIONS')];
+    return (
+      this.revision.entries.has(path) && VARIABLE_FOLDERS.test(this.nameOf(path)) && !extensions.includes(extname(path))
+    );
   }
 
   private maySend(path: string): boolean {

@@ -50,7 +50,7 @@ const opaque = new WeakMap<object, number>();
 let opaqueCount = 0;
 
 /** Text that is equal for equal unevaluated data, whatever the order of keys. */
-function fingerprint(raw: Raw | undefined): string {
+export function fingerprint(raw: Raw | undefined): string {
   if (Array.isArray(raw)) return `[${raw.map(fingerprint)}]`;
   if (isDict(raw)) return `{${[...raw].map(([key, value]) => `${fingerprint(key)}:${fingerprint(value)}`).sort()}}`;
   const text = sourceOf(raw);

@@ -104,7 +104,7 @@ test('check finds what would misbehave unattended', async () => {
     'command: make',
     'template: {src: t.j2, dest: /x}',
     `user: {name: u, password: "{{ 'p' | password_hash('sha512') | no_such }}"}`,
-  )}  handlers:\n    - {name: restart, ping: {}}\n    - {name: restart, ping: {}}`;
+  )}  handlers:\n    - {name: restart, ping: {}}\n    - {name: restart, ping: {data: x}}`;
   expect((await project(site, '', { 'templates/t.j2': '\n{{ ansible_date_time.iso8601 }}' })).check()).toEqual(
     [
       /^warning site.yml:4 mode: 644 is a decimal/,
