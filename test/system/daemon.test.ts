@@ -19,7 +19,8 @@ const runCount = async () => (await journal()).match(/^Revision /gm)?.length ?? 
 const agentPid = () => web.sh('systemctl show -P MainPID towline-agent');
 
 beforeAll(async () => {
-  [server, web] = await Promise.all([bootServer(), boot('daemon', { bare: true })]);
+  server = await bootServer();
+  web = await boot('daemon', { bare: true });
 });
 afterAll(() => Promise.all([server?.down(), web?.down()]));
 

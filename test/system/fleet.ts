@@ -18,12 +18,16 @@ export async function bootServer() {
     `TOWLINE_SERVER_OPTIONS="--listen 0.0.0.0:7373 --url https://${host.address}:7373"\n`,
   );
   const start = async () => {
-    await host.sh('systemctl restart towline-server');
-    await soon(async () => (await host.attempt('curl -fsk https://localhost:7373/healthz')).code).toBe(0);
+    await host.sh(`systemctl restart towline-server
+      for try in $(seq 300); do curl -fsk https://localhost:7373/healthz && exit; sleep 0.1; done
+      journalctl -u towline-server; exit 1`);
   };
   await host.sh('cp /mnt/product/systemd/towline-server.service /etc/systemd/system/');
-  await start();
-  const json = async (command) => JSON.parse(await host.sh(`towline ${command} --json`));
+  await start().catch(async (error) => {
+    await host.down();
+    throw error;
+  });
+  const json = async (command) => JSON.parse((await host.attempt(`towline ${command} --json`)).stdout);
   return {
     ...host,
     start,

@@ -43,8 +43,9 @@ test(`${KILLS} kills at random points leave no partial file, no stale lock and n
   onTestFinished(host.down);
   await host.publish(PROJECT);
   host.write('/root/killer', KILLER);
-  const reset = () =>
-    NAMES.forEach((name) => ['conf', 'loaded'].forEach((folder) => host.write(`/srv/${folder}/${name}`, OLD)));
+  const reset = () => {
+    for (const name of NAMES) for (const folder of ['conf', 'loaded']) host.write(`/srv/${folder}/${name}`, OLD);
+  };
   const ages = (folder) =>
     NAMES.map((name) => ({ [OLD]: 'old', [NEW]: 'new' })[host.read(`/srv/${folder}/${name}`)] ?? 'partial');
   reset();

@@ -11,7 +11,8 @@ const blobs = () => web.sh('stat -c "%n %i %Y" /var/lib/towline/agent/blobs/*');
 
 beforeAll(async () => {
   await stock('faketime');
-  [server, web] = await Promise.all([bootServer(), boot('web')]);
+  server = await bootServer();
+  web = await boot('web');
 });
 afterAll(() => Promise.all([server?.down(), web?.down()]));
 

@@ -25,7 +25,8 @@ async function serve(next, fault = '') {
 }
 
 beforeAll(async () => {
-  [server, web] = await Promise.all([bootServer(), boot('upgraded', { bare: true })]);
+  server = await bootServer();
+  web = await boot('upgraded', { bare: true });
 });
 afterAll(() => Promise.all([server?.down(), web?.down()]));
 
