@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { dirname } from 'node:path';
 import { MessageChannel, Worker } from 'node:worker_threads';
+import { cacheFolder } from '#shared/folders.ts';
 import { processCommand } from '#shared/program.ts';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
@@ -84,7 +86,8 @@ export class Evaluator {
     return new Worker(launcher as string, {
       argv,
       execArgv: [],
-      env: {},
+      // Only the launcher reads this, to find its code cache. Under its unit the server's user has no home to look up.
+      env: { XDG_CACHE_HOME: dirname(cacheFolder()) },
       workerData,
       transferList: [port2],
       resourceLimits,
