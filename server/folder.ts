@@ -11,6 +11,10 @@ export function serverFolder(): string {
   return join(xdgFolder('XDG_STATE_HOME', '.local/state'), 'server');
 }
 
+export function sqliteFile(folder: string): string {
+  return join(folder, 'towline.db');
+}
+
 /** Holds the address and token with which commands on the server's own machine reach it. */
 export function localLoginFile(folder: string): string {
   return join(folder, 'login.json');

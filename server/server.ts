@@ -12,7 +12,7 @@ import { writeLocalLogin } from './access/local.ts';
 import { certifiedNames, guessUrl, localUrl, parseListen, parseServerUrl } from './address.ts';
 import { type App, buildApp, type RouteEntry } from './app.ts';
 import type { Fleet } from './fleet.ts';
-import type { Login } from './folder.ts';
+import { type Login, sqliteFile } from './folder.ts';
 import { Polls } from './hosts/polls.ts';
 import { liftExpiredPauses } from './hosts/steering.ts';
 import { Keyring } from './keys/keyring.ts';
@@ -56,10 +56,6 @@ const STOP_MS = 5000;
 /** A whole fleet connects at once after a restart. */
 const ACCEPT_BACKLOG = 4096;
 
-function databaseOf(folder: string, database: string | undefined): string {
-  return database ?? join(folder, 'towline.db');
-}
-
 function keyFile(folder: string): Buffer {
   const file = join(folder, 'data.key');
   if (!existsSync(file)) writeFileSync(file, randomBytes(32), { mode: 0o600, flag: 'wx', flush: true });
@@ -75,7 +71,7 @@ async function openFleet(
   const onFault = (error: unknown): void =>
     stopping.signal.aborted ? undefined : log.error({ err: error }, 'background work failed');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const store = await Store.open(databaseOf(folder, options.database), onFault);
+  const store = await Store.open(options.database ?? sqliteFile(folder), onFault);
   try {
     const seal = await openSeal(
       store,

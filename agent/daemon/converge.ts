@@ -7,6 +7,7 @@ import { type RawDict, Secret, Withheld } from '#shared/values/value.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
 import { type Encoded, encode } from '#shared/wire/codec.ts';
 import { unpackContent } from '#shared/wire/content.ts';
+import { A_REBOOT } from '#shared/wire/protocol.ts';
 import type { TaskReport } from '#shared/wire/report.ts';
 import { openScopes, type RunRequest, runPlays } from '../executor/run.ts';
 import { openShare } from '../pull/share.ts';
@@ -65,7 +66,7 @@ export class Convergence {
   }
 
   private endingOf(error: unknown): Ending {
-    if (error instanceof RebootDue) return { outcome: 'waiting', waitingFor: ['a reboot'] };
+    if (error instanceof RebootDue) return { outcome: 'waiting', waitingFor: [A_REBOOT] };
     const peer = error instanceof WithheldError ? error.withheld.waitingFor : undefined;
     if (peer !== undefined) return { outcome: 'waiting', waitingFor: [peer] };
     // No line is quoted, since it may be from a file that came out of the vault.

@@ -4,11 +4,13 @@ import { pino } from 'pino';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { openSession, operatorOfToken } from '#server/access/operators.ts';
 import { DEFAULT_PORT } from '#server/address.ts';
-import { serverFolder } from '#server/folder.ts';
+import { localLoginFile, serverFolder, sqliteFile } from '#server/folder.ts';
 import { addRuntime } from '#server/install/runtimes.ts';
 import { type RunningServer, type ServerOptions, startServer } from '#server/server.ts';
+import { moveStore } from '#server/store/move.ts';
 import { Config } from '#shared/config/config.ts';
 import { TowlineError } from '#shared/source/error.ts';
+import { Connection, readLogin } from '../operator/connection.ts';
 import { addVaultOptions, readVaultKeys, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { printWarning } from '../workspace.ts';
 
@@ -48,6 +50,25 @@ const addRuntimeCommand = new Command('add-runtime')
   .argument('<file>', 'node-vVERSION-linux-x64.tar.xz or its arm64 twin, or the bin/node from inside one')
   .action((file: string) => void process.stdout.write(`Added a runtime for ${addRuntime(serverFolder(), file)}.\n`));
 
+async function move(target: string): Promise<void> {
+  const folder = serverFolder();
+  const login = readLogin(localLoginFile(folder));
+  if (login && (await new Connection(login).get('/me').then(Boolean, () => false))) {
+    throw new TowlineError('The server is running', {
+      hint: 'Stop it first. Hosts go on by themselves, and report later.',
+    });
+  }
+  const rows = await moveStore(sqliteFile(folder), target);
+  process.stdout.write(
+    `Copied ${rows} rows. Start the server with --database. Another replica needs the same vault password, or a copy of ${folder}/data.key.\n`,
+  );
+}
+
+const moving = new Command('move')
+  .description("Copy a stopped server's SQLite data into an empty PostgreSQL database.")
+  .argument('<url>', 'a postgres:// URL')
+  .action(move);
+
 export default addVaultOptions(new Command('server'))
   .description('Serve the fleet and its dashboard.')
   .option('--listen <host:port>', `where to listen (default: 0.0.0.0:${DEFAULT_PORT})`)
@@ -62,4 +83,5 @@ export default addVaultOptions(new Command('server'))
     '\nExample:\n  towline server --url https://towline.example.com:7373 --vault-password-file /etc/towline/vault',
   )
   .addCommand(addRuntimeCommand)
+  .addCommand(moving)
   .action(serve);

@@ -126,7 +126,7 @@ export function storeLogin(login: Login): void {
   writeFileSync(storedLoginFile(), JSON.stringify(login), { mode: 0o600 });
 }
 
-function readLogin(file: string): Login | undefined {
+export function readLogin(file: string): Login | undefined {
   try {
     return JSON.parse(readFileSync(file, 'utf8'));
   } catch (error) {

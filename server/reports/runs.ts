@@ -2,6 +2,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { Recap } from '#shared/events/events.ts';
 import { hashOf } from '#shared/wire/content.ts';
+import { A_REBOOT } from '#shared/wire/protocol.ts';
 import { type Report, TASK_STATUSES, type TaskReport } from '#shared/wire/report.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Database, Row } from '../store/tables.ts';
@@ -107,6 +108,7 @@ function summarise(host: string, report: Report): Omit<LastRun, 'id'> {
 async function judge(db: Database, host: string, report: Report, failure: Failure | undefined): Promise<boolean> {
   const member = await db.selectFrom('rollout_hosts').selectAll().where('host', '=', host).executeTakeFirst();
   if (!member || member.state === 'pending' || report.check || report.sequence <= member.after_sequence) return false;
+  if (report.waitingFor.includes(A_REBOOT)) return false;
   const excused = member.state === 'done' ? 'done' : 'excused';
   const failed = failure && (member.state === 'done' || failure.signature !== member.old_failure);
   const state = report.outcome === 'converged' ? 'done' : failed ? 'failed' : excused;

@@ -55,7 +55,11 @@ async function sortHosts(db: Database, revision: string, layout: Layout): Promis
     .selectFrom('hosts')
     .leftJoin('shares as old', (on) => on.onRef('old.host', '=', 'name').onRef('old.revision', '=', 'hosts.revision'))
     .leftJoin('shares as new', (on) => on.onRef('new.host', '=', 'name').on('new.revision', '=', revision))
+    .leftJoin('shares as ran', (on) =>
+      on.onRef('ran.host', '=', 'name').onRef('ran.revision', '=', 'attempted_revision'),
+    )
     .select(['name', 'last_run', 'old.fingerprint as before', 'new.fingerprint as after', 'new.plays', 'new.mode'])
+    .select(['ran.fingerprint as ran', 'attempted_revision', 'applied_revision'])
     .where('credential', 'is not', null)
     .execute();
   const unproven = await db
@@ -67,13 +71,15 @@ async function sortHosts(db: Database, revision: string, layout: Layout): Promis
   const members: Member[] = [];
   const unchanged: string[] = [];
   const harmless: string[] = [];
-  for (const { name, last_run, before, after, plays, mode } of hosts) {
+  for (const { name, last_run, before, after, plays, mode, ran, attempted_revision, applied_revision } of hosts) {
+    // It never got round to the revision in between, so there is nothing new for it to run.
+    const converged = after === ran && attempted_revision === applied_revision && carried.get(name)?.state !== 'failed';
     const earlier = carried.get(name);
     if (after !== null && after === before) {
       unchanged.push(name);
       // What failed on this host is still in the project, so it must not go on to another.
       if (earlier) members.push(earlier);
-    } else if (after !== null && changesNothing({ plays, mode })) harmless.push(name);
+    } else if (after !== null && (converged || changesNothing({ plays, mode }))) harmless.push(name);
     else {
       const failure = last_run === null ? undefined : (JSON.parse(last_run) as LastRun).failure;
       const old_failure = earlier ? earlier.old_failure : (failure?.signature ?? null);

@@ -1,4 +1,5 @@
 import { isAbsolute, join, relative } from 'node:path';
+import { fromIsoFormat, PyDate } from '../python/datetime.ts';
 import { TowlineError } from '../source/error.ts';
 import { locate, type Position, positionOf } from '../source/position.ts';
 import {
@@ -43,6 +44,7 @@ export type Encoded =
   | { secret: Encoded }
   | { withheld: string; hint?: string; waitingFor?: string }
   | { undefined: string }
+  | { date: string }
   | { omit: true }
   | { inProject: string }
   | { object: string; str: string; repr: string };
@@ -86,6 +88,7 @@ function placesOf(container: object, keys: Iterable<unknown>, root: string | und
 
 function encodeObject(value: PyObject): Encoded {
   if (value === OMIT) return { omit: true };
+  if (value instanceof PyDate) return { date: value.isoformat() };
   if (value instanceof Undefined) return { undefined: value.reason };
   if (value instanceof Withheld) return { withheld: value.reason, hint: value.hint, waitingFor: value.waitingFor };
   return { object: value.typeName, str: value.str(), repr: value.repr() };
@@ -142,6 +145,11 @@ function relocate<T extends object>(container: T, keys: Iterable<unknown>, { at,
   return container;
 }
 
+function readDate(text: string): PyDate {
+  const full = fromIsoFormat(text);
+  return text.includes('T') ? full : new PyDate(full.moment.year, full.moment.month, full.moment.day);
+}
+
 /** Without a root the input is not trusted, and only the forms of plain data are read. */
 function decode(encoded: Encoded, root: string | undefined, depth: number): Raw {
   if (typeof encoded === 'number') return Number.isInteger(encoded) ? BigInt(encoded) : encoded;
@@ -172,6 +180,7 @@ function decode(encoded: Encoded, root: string | undefined, depth: number): Raw 
     const digits = text(encoded.int);
     return digits.length <= MAX_DIGITS && /^-?\d+$/.test(digits) ? BigInt(digits) : malformed('an int has bad digits');
   }
+  if ('date' in encoded) return readDate(text(encoded.date));
   if ('tuple' in encoded) return tuple(each(encoded.tuple) as Value[]);
   if ('object' in encoded) return new Printed(text(encoded.object), text(encoded.str), text(encoded.repr));
   if (root === undefined) malformed('only plain data is taken from a host');

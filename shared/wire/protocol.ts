@@ -37,6 +37,9 @@ export const AGENT_HEADERS = {
   clock: 'towline-clock',
 } as const;
 
+/** What a host that is about to reboot reports that it waits for. A roll-out waits for it to come back. */
+export const A_REBOOT = 'a reboot';
+
 export const MAX_WAIT_SECONDS = 300;
 export const MAX_REPORT_BYTES: number = 8 * 2 ** 20;
 export const MAX_FACTS_BYTES: number = 2 * 2 ** 20;

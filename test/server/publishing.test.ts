@@ -1,0 +1,169 @@
+import { execFileSync } from 'node:child_process';
+import { createHmac } from 'node:crypto';
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { expect, test, vi } from 'vitest';
+import { encrypt } from '#shared/vault/cipher.ts';
+import { hashOf } from '#shared/wire/content.ts';
+import { scratch, writeFiles } from '../support/towline.ts';
+import { fetchAll, openFleet, site, VAULT_PASSWORD } from './fleet.ts';
+
+const vaulted = (text) => encrypt(Buffer.from(text), { label: 'default', password: Buffer.from(VAULT_PASSWORD) });
+
+function repository(files) {
+  const folder = scratch();
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd: folder });
+  git('init', '--quiet', '--initial-branch=main');
+  function commit(changed) {
+    writeFiles(folder, changed);
+    git('add', '--all');
+    git('commit', '--quiet', '--message=Change');
+  }
+  commit(files);
+  return { folder, url: `file://${folder}`, commit };
+}
+
+async function received(host) {
+  await host.pull();
+  return [...(await fetchAll(host)).values()].join('\n');
+}
+
+test('a broken project is refused by file and line, and the fleet keeps its revision', async () => {
+  const fleet = await openFleet({ password: '' });
+  const { revision } = await fleet.publish(site('one'));
+  const broken = [
+    [{ 'site.yml': '- hosts: all\n  roles: [missing]\n' }, /site\.yml:2.*'missing' was not found/],
+    [{ 'towline.yml': 'mode: audit\nshedule: x\n' }, /no setting 'shedule'/],
+    [{ 'towline.yml': 'groups:\n  wbe: {mode: audit}\n' }, /towline\.yml:2.*no group 'wbe'/],
+    [{ 'group_vars/all.yml': vaulted('a: 1') }, /group_vars\/all\.yml:1[\s\S]*--vault-password-file/],
+  ];
+  for (const [files, message] of broken)
+    await expect(fleet.publish(site('two', undefined, files))).rejects.toThrow(message);
+  expect(await fleet.api.get('/fleet')).toMatchObject({ rollout: { revision }, refused: { state: 'refused' } });
+
+  await expect(fleet.api.upload(`/blobs/${hashOf('a')}`, Readable.from([Buffer.from('b')]))).rejects.toThrow(/changed/);
+  const snapshot = await fleet.snapshot(site('one'));
+  snapshot.files[0].path = '../escape';
+  await expect(fleet.api.send('POST', '/rollouts', { snapshot, source: 'test' })).rejects.toThrow(/inside the project/);
+});
+
+test('no secret is stored or logged in the clear, and the vault password reaches no host', async () => {
+  const fleet = await openFleet();
+  const tasks = [
+    "debug: {msg: \"{{ db_password }} {{ token }} {{ lookup('password', 'passwords/app') }}\"}",
+    'copy: {src: key.pem, dest: /x}',
+    'copy: {src: notes/, dest: /y}',
+  ];
+  const files = {
+    'inventory.ini': 'web1\n',
+    'group_vars/all/vault.yml': vaulted('db_password: MARKER-variable\n'),
+    'files/key.pem': vaulted('MARKER-file'),
+    'files/notes/forgotten': `${VAULT_PASSWORD}\n`,
+    'files/notes/readme': 'hello',
+    'passwords/app': 'MARKER-imported\n',
+    'site.yml': `- hosts: all\n  tasks:\n${tasks.map((task) => `    - ${task}\n`).join('')}`,
+  };
+  const { overrides } = await fleet.publish(files, { extraVars: ['token=MARKER-extra'], skipTags: ['slow'] });
+  const [host] = await fleet.enrol('web1');
+  const sent = await received(host);
+  await host.report({ exports: { dict: ['key', 'MARKER-export'] } });
+  expect(overrides).toEqual(['-e token', '--skip-tags slow']);
+  for (const kind of ['variable', 'file', 'extra', 'imported']) expect(sent).toContain(`MARKER-${kind}`);
+  expect(sent).not.toContain(VAULT_PASSWORD);
+
+  await fleet.stop();
+  const stored = readdirSync(fleet.folder).map((name) => readFileSync(join(fleet.folder, name), 'latin1'));
+  const everything = [...stored, ...fleet.logged].join();
+  for (const text of [
+    'MARKER',
+    btoa('MARKER'),
+    hashOf('MARKER-file'),
+    VAULT_PASSWORD,
+    host.credential,
+    'PRIVATE KEY',
+  ]) {
+    expect(everything.includes(text), text).toBe(false);
+  }
+  rmSync(join(fleet.folder, 'data.key'));
+  await expect(openFleet({ folder: fleet.folder, password: 'another' })).rejects.toThrow(/key that this server lacks/);
+  expect(Object.keys(await (await openFleet({ folder: fleet.folder })).hosts())).toEqual(['web1']);
+});
+
+test('roles come from where they are installed or from git, and scripts run in the command', async () => {
+  const fleet = await openFleet();
+  const installed = scratch({
+    'used/tasks/main.yml': '- debug: {msg: INSTALLED}\n',
+    'unused/tasks/main.yml': '- ping:\n',
+  });
+  const role = repository({ 'tasks/main.yml': '- debug: {msg: FETCHED}\n' });
+  const files = {
+    'ansible.cfg': `[defaults]\nroles_path = ${installed}\ninventory = hosts.sh\n`,
+    'hosts.sh': `#!/bin/sh\necho '{"web": ["web1"], "_meta": {"hostvars": {}}}'\n`,
+    'requirements.yml': `roles:\n  - {name: fetched, src: "git+${role.url}", version: main}\n`,
+    'site.yml': '- hosts: web\n  roles: [used, fetched]\n',
+  };
+  expect((await fleet.snapshot(files)).files.map(({ path }) => path).join()).not.toContain('unused');
+  await fleet.publish(files);
+  expect(await received((await fleet.enrol('web1'))[0])).toMatch(/INSTALLED[\s\S]*FETCHED|FETCHED[\s\S]*INSTALLED/);
+});
+
+test('a followed branch is published at a signed webhook, and a bad commit is shown as refused', async () => {
+  const fleet = await openFleet();
+  const repo = repository(site('one'));
+  const { rollout, webhook } = await fleet.api.send('PUT', '/git', { url: repo.url, branch: 'main', seconds: 0 });
+  async function hook(secret) {
+    const headers = {
+      'content-type': 'application/json',
+      'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update('{}').digest('hex')}`,
+    };
+    const { status } = await fleet.request('POST', new URL(webhook.url).pathname, { headers, body: '{}' });
+    await fleet.fleet.pollGit();
+    return status;
+  }
+  const outside = scratch({ private: 'OF-THE-SERVER' });
+  symlinkSync(join(outside, 'private'), join(repo.folder, 'link'));
+  repo.commit(site('two'));
+  expect([await hook('wrong'), (await fleet.rollout()).revision]).toEqual([401, rollout.revision]);
+  expect(await hook(webhook.secret)).toBe(202);
+  const second = await fleet.rollout();
+  expect([second.revision === rollout.revision, second.by]).toEqual([false, 'git']);
+  expect(await fleet.fleet.blobs.missing([hashOf('OF-THE-SERVER')])).toHaveLength(1);
+
+  repo.commit({ 'towline.yml': 'inventory: hosts.sh\n', 'hosts.sh': `#!/bin/sh\ntouch ${outside}/ran\n` });
+  await hook(webhook.secret);
+  expect(await fleet.api.get('/fleet')).toMatchObject({
+    rollout: { id: second.id },
+    refused: { reason: expect.stringContaining('never runs on the server') },
+  });
+  expect(readdirSync(outside)).toEqual(['private']);
+});
+
+test('a server restored from a backup takes no host back, until something is published', async () => {
+  const first = await openFleet();
+  const old = await first.publish(site('one'));
+  const [host] = await first.enrol('web1');
+  await host.pull();
+  await first.stop();
+  const backup = scratch();
+  cpSync(first.folder, backup, { recursive: true });
+  const listen = new URL(first.url).host;
+
+  const second = await openFleet({ folder: first.folder, listen });
+  const newer = await second.publish(site('two'));
+  await vi.waitFor(() => host.pull());
+  expect(host.manifest.revision).toBe(newer.revision);
+  await second.stop();
+
+  const restored = await openFleet({ folder: backup, listen });
+  host.line = restored.line;
+  expect([(await host.pull()).status, (await restored.hosts()).web1.flags]).toEqual([304, ['ahead']]);
+  await restored.publish(site('one'));
+  await host.pull();
+  expect([host.manifest.revision, (await restored.hosts()).web1.flags]).toEqual([old.revision, []]);
+});
+
+test('plain HTTP is refused off loopback', async () => {
+  await expect(openFleet({ plainHttp: true, listen: '0.0.0.0:0' })).rejects.toThrow(/loopback only/);
+});

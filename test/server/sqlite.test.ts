@@ -1,0 +1,6 @@
+import { openFleet } from './fleet.ts';
+import { protocolSuite } from './protocol.suite.ts';
+import { rolloutSuite } from './rollouts.suite.ts';
+
+protocolSuite(openFleet);
+rolloutSuite(openFleet);
