@@ -9,6 +9,8 @@ export interface Identity {
   readonly name: string;
   readonly uid: number;
   readonly gid: number;
+  /** `become_flags` ask for the environment of a login. */
+  readonly login: boolean;
 }
 
 /** What the process of a `become_user` answers. */

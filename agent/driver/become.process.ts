@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { accessSync, constants, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -19,7 +20,19 @@ function isPublic(folder: string): boolean {
   return folder === '/' || ((statSync(folder).mode & 0o001) !== 0 && isPublic(dirname(folder)));
 }
 
-function assume({ name, uid, gid }: Identity): void {
+/** Takes on what the user's profile sets, as rbenv and nvm need. Whatever the profile prints comes before the first NUL. */
+function logIn(): void {
+  const { HOME: cwd, SHELL: shell = '/bin/sh' } = site.environment;
+  const printed = execFileSync(shell, ['-l', '-c', "printf '\\0'; env -0"], {
+    cwd,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  for (const entry of printed.split('\0').slice(1, -1))
+    site.environment[entry.slice(0, entry.indexOf('='))] = entry.slice(entry.indexOf('=') + 1);
+}
+
+function assume({ name, uid, gid, login }: Identity): void {
   // Where only root can read Towline, what is otherwise loaded on demand has to be loaded now.
   if (!isPublic(PROGRAM_FOLDER)) {
     const libraries = readdirSync(PROGRAM_FOLDER).filter((file) => file.startsWith('library-'));
@@ -28,6 +41,7 @@ function assume({ name, uid, gid }: Identity): void {
   (process as unknown as { initgroups(user: string, group: number): void }).initgroups(name, gid);
   process.setgid?.(gid);
   process.setuid?.(uid);
+  if (login) logIn();
 }
 
 function isReadable(path: string): boolean {

@@ -15,6 +15,8 @@ import type { Site } from './converge.ts';
 import { readPiece, survey } from './project-source.ts';
 
 const PROMPT = '[towline] password:';
+/** The flags of sudo and of su. */
+const LOGIN = /(^|\s)(-[a-zA-Z]*i[a-zA-Z]*|-l?|--login)(\s|$)/;
 /** Debian's `secure_path`. */
 const SECURE_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
@@ -90,7 +92,10 @@ export class UserProcess {
     });
     this.exited = new Promise((done) => this.child.on('close', () => done()).on('error', () => done()));
     this.started = ready.then(() =>
-      this.channel.call('start', account && { name: account.name, uid: account.uid, gid: account.gid }),
+      this.channel.call(
+        'start',
+        account && { name: account.name, uid: account.uid, gid: account.gid, login: LOGIN.test(become.flags ?? '') },
+      ),
     );
     this.turn = this.started.catch(() => {});
   }

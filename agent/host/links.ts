@@ -1,5 +1,5 @@
 import { closeSync, constants, existsSync, fstatSync, lstatSync, openSync, readlinkSync, type Stats } from 'node:fs';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Failure, fail } from '../module/module.ts';
 
 export type Purpose = 'read' | 'change' | 'show';
@@ -74,9 +74,10 @@ export function openChecked(path: string, flags: number, purpose: Purpose): numb
   if (!hasProc) return openSync(followLinks(path, purpose), flags);
   const fd = openSync(path, flags);
   try {
-    if (process.getuid?.() !== 0 || /^\/(proc|dev)\//.test(resolve(path))) return fd;
+    if (process.getuid?.() !== 0) return fd;
     const opened = readlinkSync(`/proc/self/fd/${fd}`).replace(/ \(deleted\)$/, '');
-    if (opened === path || opened === followLinks(path, purpose)) return fd;
+    // A pipe or socket, as behind /dev/stdin, has no path.
+    if (opened === path || !isAbsolute(opened) || opened === followLinks(path, purpose)) return fd;
     return fail(`${path} was moved while it was being opened`);
   } catch (error) {
     closeSync(fd);

@@ -18,7 +18,7 @@ export async function observe(group, cases, command, options = {}) {
   if (wanted.length > 0) await stock(...wanted);
   const host = await boot(`contract-${group}`, { ...options, mounts: [...FIXTURES, ...(options.mounts ?? [])] });
   try {
-    for (const [name, content] of Object.entries(projectOf(cases))) {
+    for (const [name, content] of Object.entries(projectOf(cases, settings))) {
       host.write(`${HOME}/project/${name}`, content, content.startsWith('#!') ? 0o755 : 0o644);
     }
     if (settings.packages.length > 0) {

@@ -12,15 +12,15 @@ const VOLATILE = new Set(
   'diff invocation exception warnings deprecations start end delta elapsed atime mtime ctime inode dev'.split(' '),
 );
 
-function script({ given, probe, watch, contents }, home, system) {
+function script({ given, probe, watch, contents }, system) {
   const watched = ['.', ...watch].join(' ');
   const files = `find ${watched} -type f 2>/dev/null`;
   return `
-export LC_ALL=C; umask 022; dir=${home}/case
+export LC_ALL=C; umask 022; dir=${HOME}/case
 probe() { (\n${probe || ':'}\n) 2>&1 || true; }
 fingerprint() { { find ${watched} ${system.join(' ')} -printf '%p %C@\\n' 2>/dev/null | sort; probe; } | cksum; }
 case $1 in
-given) rm -rf "$dir"; mkdir "$dir"; cd "$dir"; sh -ec ${quote(`dir=${home}/case project=${home}/project\n${given}`)} >&2 </dev/null || exit; fingerprint;;
+given) rm -rf "$dir"; mkdir "$dir"; cd "$dir"; sh -ec ${quote(`dir=${HOME}/case project=${HOME}/project\n${given}`)} >&2 </dev/null || exit; fingerprint;;
 checked) cd "$dir"; fingerprint;;
 state) cd "$dir"
   find ${watched} ! -name . -printf '%p %M %u:%g %l\\n' 2>/dev/null | sort
@@ -31,9 +31,9 @@ esac
 `;
 }
 
-function tasksOf(item, index, home) {
+function tasksOf(item, index) {
   const step = (name) => ({
-    raw: `sh ${home}/project/steps/${index}.sh ${name}`,
+    raw: `sh ${HOME}/project/steps/${index}.sh ${name}`,
     register: name,
     ignore_errors: 'true',
   });
@@ -62,37 +62,36 @@ function tasksOf(item, index, home) {
   ];
 }
 
-/** The files of a project that runs these cases in `home`. */
-export function projectOf(cases, home = HOME) {
-  const tasks = cases.flatMap((item, index) => tasksOf(item, index, home));
+/** The files of a project that runs these cases. */
+export function projectOf(cases, { confined }) {
+  const tasks = cases.flatMap((item, index) => tasksOf(item, index));
   const play = {
     hosts: 'all',
     gather_facts: 'false',
-    vars: { dir: `${home}/case`, project: `${home}/project` },
+    vars: { dir: `${HOME}/case`, project: `${HOME}/project` },
     tasks,
   };
-  const system = home === HOME ? SYSTEM : [];
+  const system = confined ? [] : SYSTEM;
   return {
     ...Object.assign({}, ...cases.map((item) => item.project)),
-    ...Object.fromEntries(cases.map((item, index) => [`steps/${index}.sh`, script(item, home, system)])),
+    ...Object.fromEntries(cases.map((item, index) => [`steps/${index}.sh`, script(item, system)])),
     'site.yml': new Document([play], { schema: 'failsafe' }).toString({ lineWidth: 0 }),
   };
 }
 
 export const PLAYBOOK_ARGUMENTS = ['-c', 'local', '-i', 'localhost,', 'site.yml'];
 
-function steady(text, home) {
+function steady(text) {
   return text
-    .replaceAll(home, HOME)
     .replace(/\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g, '.BACKUP~')
     .replace(/\bj\d+\.\d+\b/g, 'JOB')
     .replace(/\bansible\.[a-z0-9_]{8}\b/g, 'ansible.RANDOM');
 }
 
-function resultOf(json, home) {
+function resultOf(json) {
   const keep = (key, value) =>
     VOLATILE.has(key) || /ansible-(tmp|local)/.test(typeof value === 'string' ? value : '') ? undefined : value;
-  return JSON.parse(steady(JSON.stringify(json, keep), home));
+  return JSON.parse(steady(JSON.stringify(json, keep)));
 }
 
 function statusOf({ failed, skipped, changed }) {
@@ -100,7 +99,7 @@ function statusOf({ failed, skipped, changed }) {
 }
 
 /** What each case came to, by its index, from the playbook's output. */
-export function observationsOf(output, home = HOME) {
+export function observationsOf(output) {
   const diffs = new Map();
   for (const section of output.split(/^TASK \[/m)) {
     const [, index] = /^(\d+) result\]/.exec(section) ?? [];
@@ -108,7 +107,7 @@ export function observationsOf(output, home = HOME) {
     if (index)
       diffs.set(
         index,
-        lines.map((line) => steady(line, home)),
+        lines.map((line) => steady(line)),
       );
   }
   const observations = [];
@@ -120,9 +119,9 @@ export function observationsOf(output, home = HOME) {
       startedProcess: before !== after,
       check: statusOf(check),
       status: statusOf(result),
-      result: resultOf(result, home),
+      result: resultOf(result),
       diff: diffs.get(index) ?? [],
-      state: steady(state.stdout, home).split('\n'),
+      state: steady(state.stdout).split('\n'),
       again: statusOf(again),
       messages: [check.msg, again.msg],
     };

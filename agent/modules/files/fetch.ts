@@ -13,7 +13,7 @@ export default defineModule({
     dest: path('The folder under which it is kept as `HOST/PATH`.', { required: true }),
     flat: bool('`dest` is the file itself, or its folder if it ends in `/`.', { default: false }),
     fail_on_missing: bool('Fail if there is no such file.', { default: true }),
-    validate_checksum: bool('Has no effect, since nothing is sent.', { default: true }),
+    validate_checksum: bool('Has no effect, since nothing is sent.', { aliases: ['validate_md5'] }),
     mode: raw('Has no effect, as in Ansible.'),
   },
 

@@ -29,6 +29,12 @@ const params = {
 
 type Unpacking = Args<typeof params>;
 
+interface Contents {
+  readonly members: ReadonlySet<string>;
+  /** Unlike tar, unzip leaves alone the folders that are there already. */
+  readonly zip: boolean;
+}
+
 const QUIETLY = { diff: false, follow: false, watched: false } as const;
 
 async function obtain(host: Host, task: TaskContext, args: Unpacking): Promise<string> {
@@ -68,10 +74,11 @@ async function* install(
   host: Host,
   unpacked: string,
   dest: string,
-  members: ReadonlySet<string>,
+  { members, zip }: Contents,
   args: Unpacking,
 ): Changes {
-  const folders: [path: string, stats: Stats][] = members.has('') ? [[dest, host.stat(unpacked) as Stats]] : [];
+  const folders: [path: string, attributes: Attributes][] = [];
+  if (members.has('')) folders.push([dest, attributesFor(host, host.stat(unpacked) as Stats, args)]);
   const firstNames = new Map<number, string>();
   for (const entry of walk(host, unpacked)) {
     const { name, stats } = entry;
@@ -84,7 +91,8 @@ async function* install(
       const missing = !host.stat(path)?.isDirectory();
       if (old && missing) yield { kind: 'remove', path, diff: false };
       if (missing) yield { kind: 'mkdir', path, attributes: { mode: 0o700 }, diff: false };
-      if (missing || (members.has(name) && old?.isDirectory())) folders.push([path, stats]);
+      if (missing) folders.push([path, options]);
+      else if (members.has(name) && old?.isDirectory()) folders.push([path, zip ? attributesOf(args) : options]);
     } else if (stats.isSymbolicLink()) {
       const target = host.readLink(entry.path) ?? '';
       if (host.readLink(path) !== target) yield { kind: 'link', path, target, diff: false };
@@ -98,8 +106,8 @@ async function* install(
       yield { kind: 'link', path, target: first, hard: true, diff: false };
   }
   // Last and from the inside out, since a folder's permissions may forbid writing in it.
-  for (const [path, stats] of folders.toReversed())
-    yield* ensureAttributes(host, path, { ...attributesFor(host, stats, args), ...QUIETLY });
+  for (const [path, attributes] of folders.toReversed())
+    yield* ensureAttributes(host, path, { ...attributes, ...QUIETLY });
 }
 
 export default defineModule({
@@ -127,7 +135,7 @@ export default defineModule({
     if (!(await unpacker.isIn(dest))) {
       const unpacked = host.stageFolder();
       await unpacker.unpack(unpacked);
-      yield* install(host, unpacked, dest, members, args);
+      yield* install(host, unpacked, dest, { members, zip: unpacker.handler === 'ZipArchive' }, args);
     } else if (Object.values(attributesOf(args)).some((value) => value !== undefined)) {
       for (const name of members)
         yield* ensureAttributes(host, placeOf(host, dest, name), { ...attributesOf(args), ...QUIETLY });

@@ -32,7 +32,7 @@ const SIGNATURES: readonly (readonly [start: string, handler: string])[] = [
 ];
 
 /** Options with which tar or unzip would write elsewhere than in the folder that it is given. */
-const ESCAPING = /^(-[a-zA-Z]*[PC]|--abs|--dir(?!e.*-)|-[a-zA-Z]*:|-d)/;
+const ESCAPING = /^(-[a-zA-Z]*[PCd:]|--abs|--dir|--one-top-level=(\/|.*\.\.))/;
 
 const ENGLISH = { env: { LC_ALL: 'C.UTF-8' } };
 

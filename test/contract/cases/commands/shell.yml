@@ -18,3 +18,7 @@ cases:
   - name: a user's environment
     args: "echo $HOME $USER $LOGNAME $SHELL $PATH $SUDO_USER $A; id -G"
     task: {become: true, become_user: ana, environment: {A: b}}
+  - name: a login's environment
+    given: echo 'echo hello; export FROM_PROFILE=yes' > /home/ana/.bash_profile
+    args: echo $FROM_PROFILE
+    task: {become: true, become_user: ana, become_flags: -i}

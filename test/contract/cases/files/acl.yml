@@ -1,4 +1,3 @@
-root: true
 given: mkdir d; touch f d/g; setfacl -m g:crew:r f
 probe: getfacl -R d f
 cases:

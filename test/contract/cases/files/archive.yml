@@ -1,4 +1,3 @@
-root: true
 given: mkdir -p s/e; echo a > s/a.log; echo b > s/e/b.txt
 contents: false
 probe: for f in *.tgz *.tar *.txz; do test -f $f && tar -tf $f | sort; done; test -f o.zip && unzip -Z1 o.zip | sort; zcat s/*.gz 2>/dev/null

@@ -1,4 +1,3 @@
-root: true
 given: cp /bin/true f; cp /bin/true g; setcap cap_net_raw,cap_chown+ep g
 contents: false
 probe: getcap f g

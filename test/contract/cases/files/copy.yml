@@ -19,7 +19,6 @@ cases:
     given: echo old > f; chmod 640 f
     args: {content: "new\n", dest: "{{ dir }}/f", backup: true}
   - name: keeps the owner
-    root: true
     given: "echo old > f; chown ana:crew f"
     args: {content: new, dest: "{{ dir }}/f"}
   - name: only the mode
@@ -67,7 +66,6 @@ cases:
     args: {src: tree/, dest: "{{ dir }}/n", mode: "0640", directory_mode: "0750"}
     ignore: [diff]
   - name: a folder for a user
-    root: true
     args: {src: tree/, dest: "{{ dir }}/d", owner: ana, group: crew}
     ignore: [diff]
   - name: a folder over folders
@@ -100,20 +98,17 @@ cases:
     given: mkdir -p s/e s/empty; echo x > s/e/f; chmod 700 s/e/f s/e; ln -s e/f s/l
     args: {src: "{{ dir }}/s", dest: "{{ dir }}/n", remote_src: true}
   - name: what a folder of the host holds
-    root: true
     given: mkdir -p s/e d; echo x > s/e/f; echo newer > s/g; echo old > d/g; echo z > d/z; chmod 700 s/e/f
     args: {src: "{{ dir }}/s/", dest: "{{ dir }}/d", remote_src: true, owner: ana}
   - name: a folder of the host with a mode
     given: mkdir -p s/e; echo x > s/e/f
     args: {src: "{{ dir }}/s/", dest: "{{ dir }}/n", remote_src: true, mode: "0750"}
   - name: what only root can read, as a user
-    root: true
     given: mkdir -p -m 700 s; mkdir s/e d; echo x > s/e/f; echo y > s/g; chown ana d
     args: {src: "{{ dir }}/s/", dest: "{{ dir }}/d"}
     task: {become: true, become_user: ana}
     ignore: [diff]
   - name: in place
-    root: true
     given: umount /mnt/bound 2>/dev/null || true; echo old > f; touch /mnt/bound; mount --bind f /mnt/bound
     args: {content: new, dest: /mnt/bound, unsafe_writes: true}
   - name: a boolean as content
@@ -149,12 +144,10 @@ cases:
     args: {src: tree/., dest: '{{ dir }}/d'}
     ignore: [diff]
   - name: a folder for a user over folders
-    root: true
     given: mkdir -p d/sub
     args: {src: tree/, dest: '{{ dir }}/d', owner: ana}
     ignore: [diff]
   - name: a folder over an empty one
-    root: true
     given: mkdir -p s/e d/e; touch s/f
     args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', owner: ana, directory_mode: '0700'}
     ignore: [diff, result]
@@ -169,7 +162,6 @@ cases:
     given: echo a > f; ln f g
     args: {content: b, dest: '{{ dir }}/f'}
   - name: in a set-group-ID folder
-    root: true
     given: mkdir d; chgrp crew d; chmod 2775 d
     args: {content: b, dest: '{{ dir }}/d/n'}
   - name: binary
@@ -179,16 +171,13 @@ cases:
     given: seq 400000 > f
     args: {src: '{{ dir }}/f', dest: '{{ dir }}/n'}
   - name: an unknown owner
-    root: true
     args: {content: a, dest: '{{ dir }}/n', owner: nobody-here}
     says: failed to look up user
     ignore: [state, result, diff]
   - name: a file of the host over a user's
-    root: true
     given: 'echo x > f; echo y > g; chmod 600 g; chown ana:crew g'
     args: {src: '{{ dir }}/f', dest: '{{ dir }}/g', remote_src: true}
   - name: a user's file of the host
-    root: true
     given: 'echo x > f; echo y > g; chown ana:crew f'
     args: {src: '{{ dir }}/f', dest: '{{ dir }}/g', remote_src: true}
   - name: a folder of the host over other modes

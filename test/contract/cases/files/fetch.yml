@@ -2,7 +2,6 @@ reads: true
 given: echo x > f
 cases:
   - name: under the host's name
-    root: true
     args: {src: "{{ dir }}/f", dest: "{{ dir }}/out"}
   - name: flat
     args: {src: "{{ dir }}/f", dest: "{{ dir }}/out/g", flat: true}

@@ -4,7 +4,6 @@ cases:
   - name: makes folders
     args: {path: "{{ dir }}/a/b/c", state: directory, mode: 0750}
   - name: makes a folder for a user
-    root: true
     args: {path: "{{ dir }}/a/", state: directory, owner: ana, group: 1600, mode: "2775"}
   - name: a folder that is there
     args: {path: "{{ dir }}/d", state: directory}
@@ -16,13 +15,11 @@ cases:
   - name: recurses
     args: {path: "{{ dir }}/d", state: directory, recurse: true, mode: "u=rwX,g=rX,o="}
   - name: recurses with no state
-    root: true
     args: {path: "{{ dir }}/d", recurse: true, owner: ana}
   - name: recurses through links
     given: mkdir d e; echo x > e/f; ln -s ../e d/l
     args: {path: "{{ dir }}/d", recurse: true, mode: o-rx}
   - name: recurses past links
-    root: true
     given: mkdir d e; ln -s ../e d/l
     args: {path: "{{ dir }}/d", recurse: true, follow: false, owner: ana}
   - name: recurse needs a folder
@@ -41,11 +38,9 @@ cases:
     args: {path: "{{ dir }}/f", mode: rwx}
     says: mode must be in octal or symbolic form
   - name: an unknown owner
-    root: true
     args: {path: "{{ dir }}/f", owner: nobody-here}
     says: failed to look up user
   - name: owner and set-user-ID
-    root: true
     given: touch f; chmod 4755 f
     args: {path: "{{ dir }}/f", owner: ana, mode: "4755"}
     ignore: [diff]
@@ -57,7 +52,6 @@ cases:
   - name: follows a link
     args: {path: "{{ dir }}/l", mode: "0600"}
   - name: owns a link itself
-    root: true
     args: {path: "{{ dir }}/l", owner: ana, follow: false, state: link}
   - name: removes a file
     args: {path: "{{ dir }}/f", state: absent}
@@ -119,13 +113,11 @@ cases:
     probe: stat -c %y n
     ignore: [diff]
   - name: sets a flag
-    root: true
     reads: false
     args: {path: "{{ dir }}/f", attributes: +d}
     probe: lsattr f | tr -d e-
     ignore: [diff, again]
   - name: as a user
-    root: true
     given: chown ana .
     args: {path: "{{ dir }}/n", state: directory}
     task: {become: true, become_user: ana}
@@ -159,7 +151,6 @@ cases:
   - name: links in no folder
     args: {src: '{{ dir }}/f', dest: '{{ dir }}/none/n', state: link}
   - name: links for a user
-    root: true
     args: {src: '{{ dir }}/f', dest: '{{ dir }}/n', state: link, owner: ana}
   - name: a link with no src
     args: {path: '{{ dir }}/l', state: link}

@@ -1,4 +1,3 @@
-root: true
 reads: true
 given: htpasswd -bc f ana first 2>/dev/null; echo '# note' >> f; htpasswd -bB f bo second 2>/dev/null
 contents: false

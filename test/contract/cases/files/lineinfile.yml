@@ -47,7 +47,6 @@ cases:
   - name: only the mode
     args: {path: "{{ dir }}/f", line: b=1, mode: o-r}
   - name: line and owner
-    root: true
     args: {path: "{{ dir }}/f", line: x, owner: ana, group: crew}
   - name: no final newline
     given: printf 'a\nb' > f
@@ -85,7 +84,6 @@ cases:
     args: {path: "{{ dir }}/f", lien: a}
     says: "Did you mean 'line'?"
   - name: keeps ACL and extended attributes
-    root: true
     given: echo a > f; chown ana f; setfacl -m g:crew:rw f; setfattr -n user.note -v kept f
     args: {path: "{{ dir }}/f", line: b}
     probe: getfacl f; getfattr -d f

@@ -1,4 +1,3 @@
-root: true
 given: printf 'a\nb\n' > f; printf 'a\nc\n' > g; echo z > h
 project:
   {

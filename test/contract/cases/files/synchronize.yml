@@ -1,4 +1,3 @@
-root: true
 given: mkdir -p s/e d; echo a > s/a; echo b > s/e/b; ln -s a s/l; echo z > d/z; touch -d 2020-01-01 s
 project: {files/site/index: "hello\n"}
 ignore: [cmd]

@@ -51,12 +51,10 @@ cases:
   - name: a state
     args: {src: site.j2, dest: "{{ dir }}/f", state: absent}
   - name: as a user
-    root: true
     given: chown ana .
     args: {src: site.j2, dest: "{{ dir }}/n"}
     task: {become: true, become_user: ana}
   - name: an undefined variable as a user
-    root: true
     args: {src: bad.j2, dest: /tmp/n}
     task: {become: true, become_user: ana}
     says: "'nowhere' is undefined"

@@ -1,4 +1,3 @@
-root: true
 given: >-
   mkdir -p s/app/bin d; echo a > s/app/a; echo b > s/app/bin/b; chmod 750 s/app/bin/b; ln -s a s/app/l; find s -exec touch -h -d 2020-01-01 {} +; mkdir -p $project/files; cd s; tar --sort=name -czf /tmp/a.tgz app; tar --sort=name -cJf $project/files/a.tar.xz app; tar --sort=name -cjf /tmp/a.bin app; rm -f /tmp/a.zip; zip -qy /tmp/a.zip app app/a app/bin app/bin/b; cd ..; rm -r s
 ignore: [extract_results, diff]
@@ -40,3 +39,12 @@ cases:
     given: mkdir s d; echo a > s/a; ln s/a s/b; chown ana s/a; tar -C s --sort=name -cf /tmp/b.tar .
     args: {src: /tmp/b.tar, dest: "{{ dir }}/d", remote_src: true}
     probe: stat -c %h d/a
+  - name: a zip file over a user's folder
+    given: mkdir -p s/e d/e; echo a > s/e/a; chown ana d/e; rm -f /tmp/b.zip; cd s; zip -qr /tmp/b.zip e
+    args: {src: /tmp/b.zip, dest: "{{ dir }}/d", remote_src: true}
+    ignore: [again]
+  - name: as a user, with a folder that cannot be written
+    given: mkdir -p s/e d; echo a > s/e/a; chmod 555 s/e; chown ana d; tar -C s -czf /tmp/c.tgz e
+    args: {src: /tmp/c.tgz, dest: "{{ dir }}/d", remote_src: true}
+    task: {become: true, become_user: ana}
+    probe: ls /var/tmp | grep towline
