@@ -4,7 +4,7 @@ import { processCommand } from '#shared/program.ts';
 import { split } from '#shared/python/shlex.ts';
 import { Unsupported } from '#shared/source/error.ts';
 import type { Dict } from '#shared/values/value.ts';
-import { existingFolders } from '../foreign/locate.ts';
+import { surveyPlaces } from '../foreign/locate.ts';
 import type { Readings } from '../host/readings.ts';
 import type { User } from '../module/accounts.ts';
 import type { Become, Completion, Invocation } from '../module/invocation.ts';
@@ -122,7 +122,7 @@ export class UserProcess {
     try {
       const order = {
         ...orderOf(invocation),
-        foreign: existingFolders(invocation.foreign),
+        foreign: surveyPlaces(invocation.foreign),
         args: portable(invocation.args) as Dict,
       };
       const options = { stale: this.generation !== readings.generation, abortable: signal !== undefined };

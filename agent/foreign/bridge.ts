@@ -1,10 +1,11 @@
-import { dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { parseJson, toJson } from '#shared/python/json.ts';
 import { dict } from '#shared/values/plain.ts';
 import { type Dict, isDict, type Value } from '#shared/values/value.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { Invocation } from '../module/invocation.ts';
 import { fail } from '../module/module.ts';
+import type { Places } from './locate.ts';
 
 /** The arguments are evaluated already, and may hold a command's output: Ansible must not evaluate them again. */
 function inert(value: Value): Value {
@@ -22,10 +23,15 @@ function tasksFor({ module, args }: Invocation, interpreter: Value): Value {
   ];
 }
 
-function settings({ foreign }: Invocation, host: LocalHost): Record<string, string> {
-  const { libraries = [], collections = [] } = foreign ?? {};
-  const beside = (name: string): string => libraries.map((library) => join(dirname(library), name)).join(':');
+function settings(places: Places | undefined, host: LocalHost): Record<string, string> {
+  const { libraries = [], collections = [], plugins = [] } = places ?? {};
+  const beside = (name: string): string => plugins.filter((folder) => basename(folder) === name).join(':');
   const installed = [join(host.env.HOME ?? '/root', '.ansible/collections'), '/usr/share/ansible/collections'];
+  const own = {
+    ANSIBLE_LIBRARY: libraries.join(':'),
+    ANSIBLE_MODULE_UTILS: beside('module_utils'),
+    ANSIBLE_ACTION_PLUGINS: beside('action_plugins'),
+  };
   return {
     LC_ALL: 'C.UTF-8',
     // The project's own ansible.cfg is for Towline: its inventory, callbacks and become settings do not belong here.
@@ -37,11 +43,7 @@ function settings({ foreign }: Invocation, host: LocalHost): Record<string, stri
     ANSIBLE_LOAD_CALLBACK_PLUGINS: 'false',
     ANSIBLE_VARS_ENABLED: '',
     ANSIBLE_COLLECTIONS_PATH: [...collections, ...installed].join(':'),
-    ...(libraries.length > 0 && {
-      ANSIBLE_LIBRARY: libraries.join(':'),
-      ANSIBLE_MODULE_UTILS: beside('module_utils'),
-      ANSIBLE_ACTION_PLUGINS: beside('action_plugins'),
-    }),
+    ...Object.fromEntries(Object.entries(own).filter(([, folders]) => folders !== '')),
   };
 }
 
@@ -58,7 +60,7 @@ export async function runBridged(invocation: Invocation, host: LocalHost): Promi
     ...(check ? ['--check'] : []),
     ...(diff ? ['--diff'] : []),
   ];
-  const { rc, stdout, stderr } = await host.query({ argv, env: settings(invocation, host) }, { opaque: true });
+  const { rc, stdout, stderr } = await host.query({ argv, env: settings(invocation.foreign, host) }, { opaque: true });
   const encoded = [...stdout.matchAll(/^ *"msg": "towline-answer:([\w+/=]+)"/gm)].at(-1)?.[1];
   const answer = encoded && parseJson(Buffer.from(encoded, 'base64').toString());
   if (!isDict(answer)) {

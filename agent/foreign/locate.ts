@@ -3,10 +3,27 @@ import { join, parse } from 'node:path';
 import type { Invocation } from '../module/invocation.ts';
 import { resolveModule } from '../modules/catalogue.ts';
 
-/** Leaves out folders that are not there. Only the executor's user can tell those from folders that are barred. */
-export function existingFolders(where: Invocation['foreign']): Invocation['foreign'] {
+export type Places = NonNullable<Invocation['foreign']> & {
+  /** The `module_utils` and `action_plugins` folders beside the libraries. */
+  readonly plugins?: readonly string[];
+};
+
+/**
+ * Finds which folders are there, once. It is done before a task goes to a `become_user`, who cannot tell a missing
+ * folder from a barred one.
+ */
+export function surveyPlaces(where: Places | undefined): Places | undefined {
+  if (!where || where.plugins) return where;
   const existing = (folders: readonly string[]): string[] => folders.filter((folder) => existsSync(folder));
-  return where && { ...where, libraries: existing(where.libraries), collections: existing(where.collections) };
+  const plugins = where.libraries.flatMap((library) =>
+    ['module_utils', 'action_plugins'].map((name) => join(library, '..', name)),
+  );
+  return {
+    ...where,
+    libraries: existing(where.libraries),
+    collections: existing(where.collections),
+    plugins: existing(plugins),
+  };
 }
 
 /** How a module takes its arguments. All but `python` run by themselves. */

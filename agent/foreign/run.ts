@@ -4,7 +4,7 @@ import type { LocalHost } from '../host/local-host.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
 import { completionOf } from './answer.ts';
 import { runBridged } from './bridge.ts';
-import { locateForeign } from './locate.ts';
+import { locateForeign, type Places, surveyPlaces } from './locate.ts';
 import { runStandalone } from './standalone.ts';
 
 function isBarred(folder: string): boolean {
@@ -17,11 +17,18 @@ function isBarred(folder: string): boolean {
 }
 
 /** A `become_user` who may not read the project is handed copies of its folders. */
-async function withinReach({ foreign, task }: Invocation): Promise<Invocation['foreign']> {
+async function withinReach({ foreign: given, task }: Invocation): Promise<Places | undefined> {
+  const foreign = surveyPlaces(given);
   if (!foreign) return foreign;
   const reach = (folders: readonly string[]): Promise<string[]> =>
     Promise.all(folders.map((folder) => (isBarred(folder) ? task.find('files', folder) : folder)));
-  return { ...foreign, libraries: await reach(foreign.libraries), collections: await reach(foreign.collections) };
+  const { libraries, collections, plugins = [] } = foreign;
+  return {
+    ...foreign,
+    libraries: await reach(libraries),
+    collections: await reach(collections),
+    plugins: await reach(plugins),
+  };
 }
 
 export async function runForeign(given: Invocation, host: LocalHost): Promise<Completion> {
