@@ -3,7 +3,7 @@ import { str } from '../python/repr.ts';
 import { Range } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
-import { isSettled, markSettled } from '../values/settled.ts';
+import { isPlain, isSettled, markSettled } from '../values/settled.ts';
 import { type Dict, OMIT, PyObject, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
 
 /** What `a if b` gives when `b` is false: it is not defined, yet it is empty text, false, and nothing to loop over. */
@@ -40,21 +40,25 @@ function finalObject(value: PyObject, placeholder: Placeholder | undefined): Val
   });
 }
 
+/** A range is printed as it is, and a lookup is given tuples as they are. */
+type Use = 'storing' | 'printing' | 'lookup';
+
 /** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
-export function finalize(root: Value, placeholder?: Placeholder, keepsTuples = false): Value {
+export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'storing'): Value {
   if (typeof root !== 'object' || root === null) return root;
   if (isSettled(root)) return root instanceof Map ? new Map(root) : markSettled((root as Value[]).slice());
   let count = 0;
   const visit = (value: Value, depth: number): Value => {
     if (typeof value !== 'object' || value === null) return value;
+    if (use === 'printing' && (value === BLANK || value instanceof Range)) return value;
     if (value instanceof PyObject) return finalObject(value, placeholder);
-    if (isSettled(value)) return value;
+    if (depth > 0 && isPlain(value)) return value;
     limitNesting(depth);
     count += value instanceof Map ? value.size : value.length;
     limitItems(count);
     if (Array.isArray(value)) {
       const items = value.map((item) => visit(item, depth + 1)).filter((item) => item !== OMIT);
-      return keepsTuples && value instanceof Tuple ? tuple(items) : items;
+      return use === 'lookup' && value instanceof Tuple ? tuple(items) : items;
     }
     const result: Dict = new Map();
     for (const [key, member] of value) if (member !== OMIT) result.set(key, visit(member, depth + 1));
@@ -67,5 +71,5 @@ export function finalize(root: Value, placeholder?: Placeholder, keepsTuples = f
 export function printed(value: Value, placeholder: Placeholder | undefined): string {
   if (typeof value === 'string') return value;
   if (value === OMIT) return '';
-  return str(value instanceof Range ? value : finalize(value, placeholder));
+  return str(finalize(value, placeholder, 'printing'));
 }

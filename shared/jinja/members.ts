@@ -5,7 +5,7 @@ import { boundMethod, type Methods, method } from '../python/method.ts';
 import { repr, str } from '../python/repr.ts';
 import { characters } from '../python/sequences.ts';
 import { STRING_METHODS } from '../python/string-methods.ts';
-import { expectDict, isList, isNumber } from '../python/types.ts';
+import { expectDict, Group, isList, isNumber } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { defined, readable } from '../values/absence.ts';
@@ -41,6 +41,7 @@ const FLOAT_METHODS: Methods<number> = { is_integer: method([], Number.isInteger
 export function ownAttribute(owner: Value, name: string): Value | undefined {
   if (owner instanceof Map) return boundMethod(DICT_METHODS, owner, name);
   if (typeof owner === 'string') return boundMethod(TEXT_METHODS, owner, name);
+  if (owner instanceof Group && (name === 'grouper' || name === 'list')) return owner[Number(name === 'list')];
   if (Array.isArray(owner)) return boundMethod(isList(owner) ? LIST_METHODS : SEQUENCE_METHODS, owner, name);
   if (owner instanceof PyObject) return readable(owner).attribute(name);
   if (!isNumber(owner)) return undefined;

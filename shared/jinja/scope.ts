@@ -1,8 +1,9 @@
+import { typeName } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import type { Templar } from '../templating/templar.ts';
 import { isLazy, LazyDict } from '../values/lazy.ts';
-import { type Scalar, Sequence, Tuple, tuple, type Value } from '../values/value.ts';
+import type { Scalar, Value } from '../values/value.ts';
 import type { Placeholder } from './finalize.ts';
 import type { Output } from './output.ts';
 import { userError } from './parse.ts';
@@ -63,8 +64,8 @@ export class Rendering {
   private copy(value: Value, member: (value: Value) => Value): Value {
     if (value instanceof Map) return this.mark(new Map(Array.from(value, ([key, item]) => [key, member(item)])));
     if (!Array.isArray(value)) return value;
-    if (!(value instanceof Sequence)) return this.mark(value.map(member));
-    return value.constructor === Tuple ? this.mark(tuple(value.map(member))) : value;
+    if (typeName(value) === 'range') return value;
+    return this.mark((value.constructor as typeof Array).from(value, member));
   }
 
   private mark<T extends object>(container: T): T {

@@ -2,7 +2,7 @@ import { TowlineError } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
 import { type Operator, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
 import { limitBits, limitCharacters, limitItems } from './limits.ts';
-import { toFloat } from './numbers.ts';
+import { asFraction, toFloat } from './numbers.ts';
 import { percent } from './percent.ts';
 import { repeat } from './strings.ts';
 import { isList, isNumber, typeName } from './types.ts';
@@ -36,13 +36,17 @@ function intQuotient(a: bigint, b: bigint): number {
   return toFloat(scaled % b === 0n ? quotient : quotient | 1n) / 2 ** shift;
 }
 
+function exactPower(base: number, exponent: number): number {
+  const [top, bottom] = asFraction(base).map((part) => part ** BigInt(Math.abs(exponent))) as [bigint, bigint];
+  return exponent < 0 ? intQuotient(bottom, top) : intQuotient(top, bottom);
+}
+
 function floatPower(a: number, b: number): number {
   if (b < 0) divisor(a);
   if (a < 0 && !Number.isInteger(b)) throw new TowlineError('Towline does not support complex numbers');
-  // V8's own power is not correctly rounded even for 10 ** 308 or 10 ** -5, so whole powers are worked out exactly.
-  const isExact = Number.isInteger(a) && Number.isInteger(b) && a !== 0 && Math.abs(b * Math.log2(Math.abs(a))) < 900;
-  const exact = isExact ? BigInt(a) ** BigInt(Math.abs(b)) : undefined;
-  const result = exact === undefined ? a ** b : b < 0 ? intQuotient(1n, exact) : Number(exact);
+  // V8's own power is not correctly rounded even for 10 ** -5, so whole powers are worked out exactly.
+  const isExact = Number.isInteger(b) && Math.abs(b) <= 1000 && Math.abs(b * Math.log2(Math.abs(a))) < 900;
+  const result = isExact ? exactPower(a, b) : a ** b;
   if (Number.isFinite(result) || !Number.isFinite(a + b)) return result;
   throw new TowlineError('the result is too large for a float');
 }

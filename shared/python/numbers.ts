@@ -59,14 +59,19 @@ function divideRounding(numerator: bigint, denominator: bigint): bigint {
   return twice > denominator || (twice === denominator && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }
 
+/** A finite number's exact value. */
+export function asFraction(value: number | bigint): [numerator: bigint, denominator: bigint] {
+  let [whole, halvings] = [value, 0n];
+  for (; typeof whole === 'number' && !Number.isInteger(whole); halvings++) whole *= 2;
+  return [BigInt(whole), 1n << halvings];
+}
+
 /** `|value| * 10 ** places` rounded, from the float's exact binary value: 2.675 is a little under, so it gives 267. */
 export function scaledDigits(value: number | bigint, places: number): bigint {
-  let whole = value < 0 ? -value : value;
-  let halvings = 0n;
-  for (; typeof whole === 'number' && !Number.isInteger(whole); halvings++) whole *= 2;
+  const [top, bottom] = asFraction(value < 0 ? -value : value);
   const power = 10n ** BigInt(Math.abs(places));
   const [up, down] = places >= 0 ? [power, 1n] : [1n, power];
-  return divideRounding(BigInt(whole) * up, down << halvings);
+  return divideRounding(top * up, bottom * down);
 }
 
 /** More decimal places than any float has. */

@@ -7,6 +7,9 @@ export class Range extends Sequence {
   bounds: readonly [start: bigint, stop: bigint, step: bigint] = [0n, 0n, 1n];
 }
 
+/** One group that `groupby` gives. Its two items are also `grouper` and `list`. */
+export class Group extends Tuple {}
+
 /** The name of the value's Python type. */
 export function typeName(value: Value): string {
   if (typeof value === 'string') return 'str';

@@ -36,7 +36,7 @@ export function runLookup(templar: Templar, name: string, terms: Value[], given:
     const results = lookup.acceptsUndefined
       ? lookup.run(terms, options, templar)
       : lookup.run(
-          finalize(templar.resolve(terms), undefined, true) as Value[],
+          finalize(templar.resolve(terms), undefined, 'lookup') as Value[],
           templar.finalize(options) as Dict,
           templar,
         );

@@ -6,7 +6,7 @@ import type { Expression } from '../jinja/tree.ts';
 import { placed, TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { readable } from '../values/absence.ts';
-import { deferItem, isLazy, LazyDict } from '../values/lazy.ts';
+import { isLazy, LazyDict, lazyList } from '../values/lazy.ts';
 import { settle } from '../values/settled.ts';
 import {
   Deferred,
@@ -20,7 +20,6 @@ import {
   Template,
   Undefined,
   type Value,
-  Withheld,
 } from '../values/value.ts';
 import { holds } from './condition.ts';
 import { fileVariables, readTemplate, syntaxOf } from './files.ts';
@@ -76,7 +75,7 @@ export class Templar {
     }
     if (raw instanceof Sequence || isLazy(raw) || settle(raw)) return raw as Value;
     const container: Raw[] | RawDict = raw;
-    return Array.isArray(container) ? this.lazyList(container) : this.lazyDict(container);
+    return Array.isArray(container) ? lazyList(container, (item) => this.resolve(item)) : this.lazyDict(container);
   }
 
   /** Plain data all the way down. Only the top level is the caller's to change. */
@@ -173,15 +172,6 @@ export class Templar {
     } finally {
       this.evaluating.delete(template);
     }
-  }
-
-  private lazyList(raw: Raw[]): Value[] {
-    const list = raw.slice() as Value[];
-    for (const [index, item] of raw.entries()) {
-      const waits = item instanceof Withheld || (typeof item === 'object' && !(item instanceof PyObject));
-      if (waits && !settle(item)) deferItem(list, index, () => this.resolve(item));
-    }
-    return list;
   }
 
   private lazyDict(raw: RawDict): Dict {

@@ -1,5 +1,5 @@
 import { readable } from './absence.ts';
-import type { Scalar, Value } from './value.ts';
+import type { Raw, Scalar, Value } from './value.ts';
 
 /**
  * A dict that costs nothing to make, and gets each member when it is first read. A Templar passes it through untouched.
@@ -90,12 +90,19 @@ export function isLazy(container: object): boolean {
   return container instanceof LazyDict || lazyLists.has(container);
 }
 
-/** Makes one item of a list wait until it is read. */
-export function deferItem(list: Value[], index: number, read: () => Value): void {
+/** A list that reads each item when it is first asked for. A proxy, so that a long one costs only a copy of its pointers. */
+export function lazyList(items: readonly Raw[], read: (item: Raw) => Value): Value[] {
+  const done = new Set<string>();
+  const list = new Proxy(items.slice(), {
+    get(target, key) {
+      const item = Reflect.get(target, key);
+      if (typeof item !== 'object' || typeof key !== 'string' || done.has(key)) return item;
+      const value = read(item);
+      target[Number(key)] = value;
+      done.add(key);
+      return value;
+    },
+  });
   lazyLists.add(list);
-  const set = (value: Value): Value => {
-    Object.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
-    return value;
-  };
-  Object.defineProperty(list, index, { get: () => set(read()), set, enumerable: true, configurable: true });
+  return list as Value[];
 }

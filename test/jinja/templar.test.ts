@@ -59,6 +59,8 @@ describe('as ansible-core 2.20 gave', () => {
     ["{{ [d] | map(attribute='x') | list | default('D') }}", 'D'],
     ['{{ word | default(boom) }}', 'nginx'],
     ['{% set x = boom %}ok', 'ok'],
+    ["{% for g in l | groupby('real') %}{{ g.list }}{% endfor %}", '[1][2][3]'],
+    ["a{{ ['a' if f] }}", 'a[Undefined]'],
     ['{{ t | ternary(1, word | from_json) }} {{ n | default(word | from_json) }}', '1 7'],
     ['{% set a = [] %}{% set b = [] %}{% set _ = b.append(a) %}{% set _ = a.append(1) %}{{ b }}', [[]]],
     ["{% set a = {} %}{% set _ = a.setdefault('k', []).append(1) %}{{ a.k }}", [1n]],
@@ -187,6 +189,11 @@ describe('variables', () => {
     expect(() => templarFor(new Map([['list', grown]])).finalize(authored('{{ list + [nope] }}'))).toThrow(
       UndefinedError,
     );
+  });
+
+  test('a failure is not stored inside a long list', () => {
+    const own = templarFor(new Map([['list', Array(100).fill(1n)]]));
+    expect(() => own.finalize(authored("{{ list + ['{' | from_json] }}"))).toThrow(TowlineError);
   });
 
   test('text that a host produced is never evaluated', () => {

@@ -1,10 +1,10 @@
 import { operate } from '../../python/arithmetic.ts';
-import { compare, sorted } from '../../python/compare.ts';
+import { compare, equals, sorted } from '../../python/compare.ts';
 import { limitItems } from '../../python/limits.ts';
 import { str } from '../../python/repr.ts';
 import { iterate, length, pairs } from '../../python/sequences.ts';
 import { join, reversed } from '../../python/strings.ts';
-import { expectDict, expectIndex, expectString, truthy } from '../../python/types.ts';
+import { expectDict, expectIndex, expectString, Group, truthy } from '../../python/types.ts';
 import { TowlineError } from '../../source/error.ts';
 import {
   acceptingUndefined,
@@ -105,6 +105,17 @@ function slices(value: Value, number: Value, fill: Value = null): Value {
   });
 }
 
+function groupBy(value: Value, attribute: Value, otherwise: Value = null, caseSensitive: Value = false): Value {
+  const [read, fold] = [attributeGetter(attribute, otherwise), folded(caseSensitive)];
+  const groups: [key: Value, members: Value[]][] = [];
+  for (const item of sorted(items(value), (one) => fold(read(one)))) {
+    const last = groups.at(-1);
+    if (last && equals(fold(last[0]), fold(read(item)))) last[1].push(item);
+    else groups.push([read(item), [item]]);
+  }
+  return groups.map((group) => Group.from(group));
+}
+
 const DEFAULT = acceptingUndefined(
   plugin(['default_value?', 'boolean?'], (value, otherwise = '', boolean = false) =>
     value instanceof Undefined || (truthy(boolean) && !truthy(value)) ? otherwise : value,
@@ -134,6 +145,7 @@ export const SEQUENCE_FILTERS: Registry<Plugin> = {
     },
   ),
   first: end(0, 'first'),
+  groupby: plugin(['attribute', 'default?', 'case_sensitive?'], groupBy),
   items: plugin([], (value) => (value === BLANK ? [] : pairs(expectDict(value, 'the input')))),
   join: plugin(['d?', 'attribute?'], (value, separator = '', attribute = null) =>
     join(iterate(value).map(attributeGetter(attribute)).map(str), str(separator)),
