@@ -100,7 +100,11 @@ function passwordFiles(
   return (path, update) => {
     stored ??= services.passwords();
     const before = stored.get(path);
-    const wanted = update(published(path) ?? before);
+    const imported = published(path);
+    // A salt may have been added to the imported password since.
+    const wanted = update(
+      imported === undefined || before?.startsWith(`${imported.trimEnd()} salt=`) ? before : imported,
+    );
     const content = keep && wanted !== before ? services.keepPassword(path, before, wanted) : wanted;
     stored.set(path, content);
     return content;

@@ -63,6 +63,8 @@ export async function publish(fleet: Fleet, snapshot: Snapshot, origin: Origin, 
     .executeTakeFirst();
   if (current?.revision === revision && !(all && isUnderWay(current)) && !ahead)
     return { rollout: current.id, unchanged: true, warnings };
+  // A share that only lags behind its peers' reports must not count as changed.
+  await fleet.refreshShares();
   return {
     rollout: await startRollout(fleet, { ...origin, kind: 'publish', revision, warnings, all }),
     unchanged: false,

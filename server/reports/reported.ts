@@ -48,10 +48,15 @@ async function noteChanges(db: Database, topics: readonly Topic[]): Promise<void
 }
 
 /** Exports may hold secrets, so they are sealed. Tells whether they changed. */
-export async function noteExports(db: Database, seal: Seal, host: string, exports: Encoded): Promise<boolean> {
+export async function noteExports(
+  db: Database,
+  seal: Seal,
+  host: string,
+  before: Buffer | null,
+  exports: Encoded,
+): Promise<boolean> {
   const [text, place] = [JSON.stringify(exports), `exports ${host}`];
-  const before = await db.selectFrom('hosts').select('exports').where('name', '=', host).executeTakeFirst();
-  if (before?.exports && seal.open(before.exports, place).toString() === text) return false;
+  if (before && seal.open(before, place).toString() === text) return false;
   await db
     .updateTable('hosts')
     .set({ exports: seal.close(text, place) })

@@ -104,17 +104,23 @@ function summarise(host: string, report: Report): Omit<LastRun, 'id'> {
   };
 }
 
-/** Whether the host's place in the roll-out changed. */
-async function judge(db: Database, host: string, report: Report, failure: Failure | undefined): Promise<boolean> {
+/** If the report changes the host's state in the roll-out, gives the state that it had. */
+async function judge(
+  db: Database,
+  host: string,
+  report: Report,
+  failure: Failure | undefined,
+): Promise<Row<'rollout_hosts'>['state'] | undefined> {
   const member = await db.selectFrom('rollout_hosts').selectAll().where('host', '=', host).executeTakeFirst();
-  if (!member || member.state === 'pending' || report.check || report.sequence <= member.after_sequence) return false;
-  if (report.waitingFor.includes(A_REBOOT)) return false;
+  if (!member || member.state === 'pending' || report.check || report.sequence <= member.after_sequence)
+    return undefined;
+  if (report.waitingFor.includes(A_REBOOT)) return undefined;
   const excused = member.state === 'done' ? 'done' : 'excused';
   const failed = failure && (member.state === 'done' || failure.signature !== member.old_failure);
   const state = report.outcome === 'converged' ? 'done' : failed ? 'failed' : excused;
-  if (state === member.state) return false;
+  if (state === member.state) return undefined;
   await db.updateTable('rollout_hosts').set({ state, finished_at: Date.now() }).where('host', '=', host).execute();
-  return true;
+  return member.state;
 }
 
 /** Reports that were sent together may be dated this far out of order. */
@@ -166,7 +172,7 @@ export async function storeReport(
       .returning('id')
       .executeTakeFirst();
     if (!stored) return undefined;
-    const { numUpdatedRows } = await db
+    const newest = await db
       .updateTable('hosts')
       .set({
         ...{ last_seen: now, last_run_at: started_at, last_run: JSON.stringify({ id: stored.id, ...summary }) },
@@ -175,16 +181,21 @@ export async function storeReport(
       })
       .where('name', '=', host)
       .where((row) => row.or([row('last_run_at', 'is', null), row('last_run_at', '<=', started_at + CLOCK_SLACK_MS)]))
-      .executeTakeFirstOrThrow();
-    if (!numUpdatedRows) return undefined;
+      .returning('exports')
+      .executeTakeFirst();
+    if (!newest) return undefined;
     return {
       judged: inRollout && (await judge(db, host, report, summary.failure)),
       exported:
-        report.exports !== undefined && !report.check && (await noteExports(db, fleet.seal, host, report.exports)),
+        report.exports !== undefined &&
+        !report.check &&
+        (await noteExports(db, fleet.seal, host, newest.exports, report.exports)),
     };
   });
   if (!known) knownOutlines.set(outlineKey, true);
-  if (effect?.judged) fleet.background(fleet.stepRollout());
+  // Hosts that ask do not move a halted roll-out, so it resumes before this host hears back.
+  if (effect?.judged === 'failed') await fleet.stepRollout();
+  else if (effect?.judged) fleet.background(fleet.stepRollout());
   if (effect?.exported) fleet.background(fleet.refreshShares());
 }
 

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
 import { JoinRequest, NewCredential } from '#shared/wire/enrolment.ts';
@@ -19,6 +20,27 @@ import { storePlanResult } from '../plans/jobs.ts';
 import { Refusal } from '../refusal.ts';
 import { storeFacts } from '../reports/reported.ts';
 import { storeProgress, storeReport } from '../reports/runs.ts';
+import { currentRollout } from '../rollouts/current.ts';
+
+/** Less than an agent waits for any answer. */
+const FIRST_SLOT_MS = 10_000;
+const ASK_AGAIN_MS = 100;
+
+/**
+ * A long poll is woken when it gets a slot, but `agent once` asks only now. If that host has no revision at all, it
+ * waits a little for the wave before it, rather than leave with nothing.
+ */
+async function askForSlot(fleet: Fleet, request: FastifyRequest, { wait }: ManifestQuery): Promise<void> {
+  const deadline = Date.now() + FIRST_SLOT_MS;
+  while ((await currentRollout(fleet.store.db))?.state === 'rolling') {
+    if (wait > 0) return fleet.background(fleet.stepRollout());
+    await fleet.stepRollout();
+    const caller = await callerOf(fleet, bearerOf(request));
+    if (caller?.state !== 'pending' || caller.revision !== null || caller.pause !== null || Date.now() > deadline)
+      return;
+    await sleep(ASK_AGAIN_MS);
+  }
+}
 
 async function awaitManifest(
   fleet: Fleet,
@@ -27,7 +49,7 @@ async function awaitManifest(
   poll: Poll,
 ): Promise<ManifestAnswer | undefined> {
   const pending = request.caller.state === 'pending';
-  if (pending) await fleet.stepRollout();
+  if (pending) await askForSlot(fleet, request, query);
   // What changed between the guard's look and the poll's opening woke nobody.
   for (let stale = pending || query.wait > 0; ; stale = true) {
     const caller = stale ? await callerOf(fleet, bearerOf(request)) : request.caller;

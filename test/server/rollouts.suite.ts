@@ -47,6 +47,19 @@ export function rolloutSuite(open) {
     expect([back.revision, (await takers(hosts, first)).length]).toEqual([first.revision, 8]);
   });
 
+  test('a host that has no revision yet waits for the wave before it', async () => {
+    const fleet = await open();
+    const [first, second] = await fleet.enrol('web1', 'web2');
+    const { revision } = await fleet.publish(site('one'));
+    await first.pull();
+    const asking = second.pull();
+    await vi.waitFor(() => expect(fleet.fleet.polls.size).toBe(1));
+    expect((await fleet.rollout()).hosts).toMatchObject({ running: 1, pending: 1 });
+    await first.report();
+    await asking;
+    expect(second.manifest.revision).toBe(revision);
+  });
+
   test('a failure that heals resumes the roll-out, and silence halts it', async () => {
     const { fleet, hosts } = await settled(EIGHT, names(8));
     const next = await fleet.publish(site('two', EIGHT));

@@ -145,7 +145,7 @@ test('with two replicas behind nginx, killing one under load loses no acknowledg
   expect(acknowledged.filter((id) => !stored.has(id))).toEqual([]);
 });
 
-test('a converge on one replica wakes the agents of another', async () => {
+test('a converge on one replica wakes the agents of another, also after PostgreSQL restarts', async () => {
   const database = newDatabase();
   const [one, other] = [await openFleet({ database }), await openFleet({ database })];
   const [host] = await other.enrol('web1');
@@ -155,4 +155,11 @@ test('a converge on one replica wakes the agents of another', async () => {
   await vi.waitFor(() => expect(other.fleet.polls.size).toBe(1));
   const { id } = await one.api.send('POST', '/converges', { filter: 'all' });
   expect([(await poll).status, host.manifest.converge]).toEqual([200, id]);
+
+  const next = host.pull(60);
+  await vi.waitFor(() => expect(other.fleet.polls.size).toBe(1));
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  postgres('pg_ctl', 'restart', '-D', 'data', '-l', 'log', '-m', 'fast');
+  await vi.waitFor(() => one.api.send('POST', '/pause', { filter: 'all', reason: 'again' }), 10_000);
+  expect([(await next).status, host.manifest.pause.reason]).toEqual([200, 'again']);
 });
