@@ -7,7 +7,7 @@ import { str } from '#shared/python/repr.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import {
   firstHost,
-  hasOwnLocalConnection,
+  isForController,
   isListed,
   isLocalConnection,
   isLocalhostPlay,
@@ -73,8 +73,7 @@ export class FleetStage implements Stage {
     const { task, host, module, args, delegate, connection, remoteUser } = placement;
     if (builtinName(module) === 'add_host') refuse(ADD_HOST, task.at);
     const delegated = delegate !== undefined && delegate !== host;
-    const onController =
-      !LOCAL_NAMES.includes(host) && (delegated ? LOCAL_NAMES.includes(delegate) : hasOwnLocalConnection(task));
+    const onController = !LOCAL_NAMES.includes(host) && isForController(task, module, delegated ? delegate : undefined);
     const argument = (name: string): string | undefined => (args.has(name) ? str(args.get(name) ?? null) : undefined);
     const everywhere =
       isPortable(module, argument, onController) ||

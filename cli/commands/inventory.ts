@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
@@ -23,6 +24,22 @@ interface Options extends WorkspaceOptions {
   readonly output?: string;
 }
 
+/** The YAML writer has no tags, so a `!vault` value passes through it as one word. */
+const VAULT_MARK = `vault${randomUUID()}-`;
+
+function withVaultTags(yaml: string): string {
+  return yaml.replace(
+    new RegExp(`^([ -]*)(.*)${VAULT_MARK}(\\w+)$`, 'gm'),
+    (_, indent: string, key: string, hex: string) => {
+      const lines = Buffer.from(hex, 'hex')
+        .toString()
+        .trimEnd()
+        .replace(/^/gm, ' '.repeat(indent.length + 2));
+      return `${indent}${key}!vault |\n${lines}`;
+    },
+  );
+}
+
 function listingOptions({ inventory, config, extraVars }: Workspace, options: Options): ListingOptions {
   const playbookFolder = options.playbookDir ?? config.text('PLAYBOOK_DIR');
   return {
@@ -30,7 +47,12 @@ function listingOptions({ inventory, config, extraVars }: Workspace, options: Op
     hosts: new Set(options.limit ? inventory.match(options.limit) : inventory.hosts),
     exported: options.export ?? config.flag('INVENTORY_EXPORT'),
     extraVars,
-    vaulted: (value) => (options.graph ? String(value.open()) : dict({ __ansible_vault: value.vaultText })),
+    vaulted(value) {
+      if (options.graph) return String(value.open());
+      return options.yaml
+        ? `${VAULT_MARK}${Buffer.from(value.vaultText).toString('hex')}`
+        : dict({ __ansible_vault: value.vaultText });
+    },
     unsafe: (text) => (options.list && !options.yaml ? dict({ __ansible_unsafe: text }) : text),
   };
 }
@@ -40,7 +62,7 @@ function show(workspace: Workspace, groupName: string, options: Options): string
   const listing = new Listing(inventory, listingOptions(workspace, options));
   const format = (data: Dict): string =>
     options.yaml
-      ? toYaml(data, { flow: false })
+      ? withVaultTags(toYaml(data, { flow: false }))
       : `${toJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}
 `;
   if (options.list) return format(options.yaml ? listing.nested() : listing.flat());

@@ -15,6 +15,8 @@ import { isInert } from './survey.ts';
 import { attempt, isKnown } from './unknown.ts';
 import { View } from './view.ts';
 
+const MAX_PATH = 6;
+
 /** Follows all that evaluating a value may read. With a path, only that part of it is read. `name` is its variable. */
 export function follow(
   site: Site,
@@ -56,7 +58,9 @@ export function isInertName(site: Site, name: string): boolean {
   return !site.cohort.survey.lively.has(name) && all.every(isInert);
 }
 
-export function followName(site: Site, name: string, path: Path, at: Position | undefined): void {
+export function followName(site: Site, name: string, keys: Path, at: Position | undefined): void {
+  // A variable that is defined by a member of itself would lengthen its path for ever.
+  const path = keys.slice(0, MAX_PATH);
   if (!isNew(site, JSON.stringify([name, path.map(String), site.members]))) return;
   if (CONNECTION_SECRET.test(name)) warnOf(site, connectionSecret(name), at);
   if (CONNECTION_SECRET.test(name) || isInertName(site, name)) return;

@@ -153,7 +153,7 @@ export function lintPlay(site: Site, play: Play): void {
   const variables = play.keywords.get('vars');
   for (const [name, raw] of isDict(variables) ? variables : []) {
     if (!CONNECTION_SECRET.test(String(name)) || typeof raw !== 'string') continue;
-    const message = `every host receives the playbook, and so this ${name}`;
+    const message = `a play's vars go to its hosts as they are written, and so does this ${name}`;
     tell(site, {
       level: 'warning',
       message,

@@ -2,8 +2,10 @@ import { basename } from 'node:path';
 import { fnmatch } from '#shared/python/fnmatch.ts';
 import { isInside, portableInput, portablePath } from '#shared/scope/paths.ts';
 import { placeName } from '#shared/scope/placement.ts';
+import { blankOtherPlays } from '#shared/scope/plays.ts';
 import { CONNECTION_SECRET } from '#shared/scope/refusals.ts';
 import type { Grant } from '#shared/settings/schema.ts';
+import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
 import { VaultValue } from '#shared/vault/vault.ts';
 import { type Catalogue, type Secrets, type Tree, type TreeFile, vaultDigest } from '#shared/wire/content.ts';
@@ -21,6 +23,8 @@ const NOT_FOR_HOSTS = /^(molecule|tests?|\.[^/]*)\//;
 export interface Packing {
   readonly survey: Survey;
   readonly needs: readonly Need[];
+  /** As `Tree.plays`. */
+  readonly plays: readonly string[];
   readonly grants: readonly Grant[];
   /** The only secrets that may be sent, if there is such a limit. */
   readonly only: ReadonlySet<string> | undefined;
@@ -67,8 +71,8 @@ export class Parts {
     return this.packing.only?.has(name) ?? true;
   }
 
-  tree(plays: readonly string[]): Tree {
-    const { survey } = this.packing;
+  tree(): Tree {
+    const { survey, plays } = this.packing;
     const empty = survey.revision.snapshot.folders.filter((folder) => this.isKnown(`${survey.root}/${folder}`));
     const folders = [
       ...new Set([...[...this.roles, ...survey.folders].map((path) => survey.nameOf(path)), ...empty]),
@@ -136,9 +140,30 @@ export class Parts {
         hash: survey.setting.store(content),
         size: content.length,
         mode,
-        ...(key === 'opened' && { secret: true }),
+        ...(key.startsWith('opened') && { secret: true }),
       };
     });
+  }
+
+  /** A playbook that has other hosts' plays too. */
+  private playbook(path: string, entry: TreeFile, at: Position | undefined): TreeFile | undefined {
+    const { survey, plays } = this.packing;
+    const own = plays.filter((key) => key.startsWith(`${entry.path}:`));
+    const text = survey.remember(entry, String(own), () =>
+      blankOtherPlays(survey.revision.project, path, survey.root, new Set(own)),
+    );
+    const closed = survey.isEncrypted(path);
+    if (text === undefined && closed) {
+      const hint = "Give each group's plays a file of their own, or write them as a block list with no anchors.";
+      throw new TowlineError("this encrypted playbook cannot be parted into each host's plays", {
+        at: { file: path, line: 1, column: 1 },
+        hint,
+      });
+    }
+    if (text === undefined) return entry;
+    const secret = closed && own.length > 0;
+    if (secret && !this.admits(entry.path, at)) return undefined;
+    return this.stored(entry.path, `${secret ? 'opened' : 'plain'} ${own}`, () => Buffer.from(text));
   }
 
   private addFile({ path, vault, at }: Omit<FileNeed, 'kind'>): void {
@@ -152,7 +177,9 @@ export class Parts {
       vault === 'variables' &&
       [...project.readVariables(path).keys()].some((key) => CONNECTION_SECRET.test(String(key)));
     let file: TreeFile | undefined;
-    if (sendable && !holdsLogin && !survey.isEncrypted(path)) file = entry;
+    if (survey.plays.some(({ play, key }) => play.at?.file === path && !this.packing.plays.includes(key)))
+      file = this.playbook(path, entry, at);
+    else if (sendable && !holdsLogin && !survey.isEncrypted(path)) file = entry;
     else if (vault === 'content')
       file = this.admits(name, at) ? this.stored(name, 'opened', () => project.readBytes(path)) : undefined;
     else if (vault !== 'nothing') file = this.stored(name, 'header', () => HEADER);

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { LOCAL_NAMES } from '#shared/inventory/inventory.ts';
 import { ancestry, builtinName, playOf, type Task } from '#shared/playbook/model.ts';
 import { isInside } from '#shared/scope/paths.ts';
-import { hasOwnLocalConnection, isListed, isPortable, onlyReads, PATH_ARGUMENTS } from '#shared/scope/placement.ts';
+import { isForController, isListed, isPortable, onlyReads, PATH_ARGUMENTS } from '#shared/scope/placement.ts';
 import { ADD_HOST, controllerTask, foreignDelegate, PROMPT } from '#shared/scope/refusals.ts';
 import { toBoolean } from '#shared/values/boolean.ts';
 import { isScalar, type Raw, sourceOf } from '#shared/values/value.ts';
@@ -52,8 +52,7 @@ function checkRunOnce(site: Site, task: Task): void {
 function checkTarget(site: Site, task: Task, module: string, delegate: string): void {
   const { root, revision } = site.cohort.survey;
   const isLocalhost = LOCAL_NAMES.includes(site.host);
-  const onController =
-    !isLocalhost && (delegate === SELF ? hasOwnLocalConnection(task) : LOCAL_NAMES.includes(delegate));
+  const onController = !isLocalhost && isForController(task, module, delegate === SELF ? undefined : delegate);
   const everywhere =
     isPortable(module, (name) => sourceOf(task.args.get(name)), onController) ||
     (onController && isListed(revision.settings.delegate_locally, task, root));
@@ -85,12 +84,6 @@ export function checkPlacement(site: Site, task: Task, module: string): void {
     refuse({ ...site, certain: false }, PROMPT);
   if (name === 'reboot')
     tell(site, { level: 'note', message: 'the host reports, reboots, and converges again at boot', at: task.at });
-  if (name === 'fetch')
-    tell(site, {
-      level: 'warning',
-      message: 'fetch has no controller to bring a file to, so the copy stays on the host',
-      at: task.at,
-    });
   // An include's own `delegate_to` moves nothing.
   const delegate = name.startsWith('include_') ? undefined : inherited(task, 'delegate_to');
   if (delegate === undefined) checkTarget(site, task, module, SELF);

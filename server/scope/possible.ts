@@ -3,7 +3,7 @@ import { type Body, type Expression, type NodeOf, walk } from '#shared/jinja/tre
 import { firstFoundCandidates } from '#shared/lookups/first-found.ts';
 import { asList, itemsAt } from '#shared/playbook/keywords.ts';
 import { loopItems } from '#shared/playbook/loop-items.ts';
-import type { Task } from '#shared/playbook/model.ts';
+import { playOf, type Task } from '#shared/playbook/model.ts';
 import { str } from '#shared/python/repr.ts';
 import {
   type Dict,
@@ -24,6 +24,8 @@ import { holdsVolatile, loopNameOf, type View } from './view.ts';
 /** Stands for the host's own name, so that hosts that each mean themselves answer alike. */
 export const SELF = '\x01';
 
+/** Each is some or all of the play's hosts. */
+const PLAY_HOSTS = /^(ansible_play_(hosts|hosts_all|batch)|play_hosts)$/;
 const MAX_ITEMS = 500;
 const MAX_CHOICES = 200;
 const MAX_DEPTH = 12;
@@ -166,6 +168,8 @@ export class Possibilities {
       });
     }
     if (view.isItem(name)) return this.ofItems(view.site.loop as Task);
+    const { hosts } = view.site.cohort.surveyed(playOf(view.site.level));
+    if (PLAY_HOSTS.test(name) && hosts.size > 0) return [[...hosts]];
     const definitions = view.isRunTime(name) ? [] : view.definitions(name);
     return definitions.length > 0 ? definitions.flatMap((raw) => this.ofRaw(raw)) : [UNKNOWN];
   }

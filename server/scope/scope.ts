@@ -103,7 +103,9 @@ export class Shares {
     const { survey } = this;
     const needs = outcomes.flatMap((outcome) => outcome.needs);
     const grants = survey.grantsOf(host);
+    const plays = survey.plays.filter((play) => outcomes.some((outcome) => outcome.plays.includes(play)));
     const parts = new Parts({
+      plays: [...new Set(plays.map(({ key }) => key))],
       survey,
       needs,
       grants,
@@ -115,8 +117,6 @@ export class Shares {
     const peersKey = `${read.map((need) => survey.idOf(need))} ${limit}`;
     const shared = this.shared.get(peersKey) ?? sharePeers(survey, this.values, read, grants, only);
     this.shared.set(peersKey, shared);
-    const plays = survey.plays.filter((play) => outcomes.some((outcome) => outcome.plays.includes(play)));
-    const tree = parts.tree([...new Set(plays.map(({ key }) => key))]);
     const secrets = [
       ...[...parts.secretUses].map(([name, because]) => ({ name, because })),
       ...[...shared.secrets].map(([name, at]) => ({ name, because: placeName(at, survey.root) })),
@@ -125,7 +125,7 @@ export class Shares {
       parts,
       content: {
         run: this.run(parts),
-        tree,
+        tree: parts.tree(),
         catalogue: parts.catalogue(),
         inventory: this.shape(),
         secrets: parts.secrets,

@@ -125,6 +125,14 @@ function readEntries(file: string, { files }: Surroundings): Map<string, IniEntr
   );
 }
 
+/** Ansible runs every vars plugin that it finds, and what those define cannot be known without Python. */
+export function refuseVarsPlugins(files: ProjectFiles, folder: string, at?: Position): void {
+  const plugin = files.kind(folder) === 'directory' && files.list(folder).find((name) => /^[^_].*\.py$/.test(name));
+  if (!plugin) return;
+  const hint = 'Put the variables that it gives in group_vars or an inventory script, and take it away.';
+  throw new TowlineError(`the vars plugin ${join(folder, plugin)} is not supported`, { at, hint });
+}
+
 /** Reads the first ansible.cfg in Ansible's search order, and the ANSIBLE_* variables, which override it. */
 export function loadConfig(around: Surroundings): Config {
   const file = findFile(around);
@@ -148,5 +156,8 @@ export function loadConfig(around: Surroundings): Config {
       throw new TowlineError(`the setting ${given.name} is not supported`, { at: given.at, hint });
     }
   }
+  const plugins = findGiven(['vars_plugins', 'ANSIBLE_VARS_PLUGINS', 'paths', []], entries, around);
+  for (const folder of plugins ? (convert(plugins, 'paths', around) as string[]) : [])
+    refuseVarsPlugins(around.files, folder, plugins?.at);
   return new Config(values, file);
 }

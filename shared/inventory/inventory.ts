@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
+import { refuseVarsPlugins } from '../config/load.ts';
 import type { Project } from '../project/project.ts';
 import { variableFiles } from '../project/variable-files.ts';
 import { TowlineError } from '../source/error.ts';
@@ -170,6 +172,7 @@ export class Inventory {
       const names = files.kind(folder) === 'directory' ? files.list(folder) : [];
       stems = new Set(names.flatMap((name) => [name, name.replace(/\.[^.]*$/, '')]));
       this.listings.set(folder, stems);
+      if (folder.endsWith('/group_vars')) refuseVarsPlugins(files, join(folder, '../vars_plugins'));
     }
     return stems;
   }

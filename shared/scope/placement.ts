@@ -26,11 +26,17 @@ export function isLocalConnection(connection: string | undefined): boolean {
 }
 
 /** `connection: local` on a task or block sends it to the controller, as `delegate_to: localhost` does. */
-export function hasOwnLocalConnection(task: Task): boolean {
+function hasOwnLocalConnection(task: Task): boolean {
   for (let level: Task['parent'] = task; level && level.kind !== 'play'; level = level.parent) {
     if (level.keywords.has('connection')) return isLocalConnection(sourceOf(level.keywords.get('connection')));
   }
   return false;
+}
+
+/** Whether a host's task is meant to run on a controller, or as `fetch` to write there. `delegate` is never the host. */
+export function isForController(task: Task, module: string, delegate: string | undefined): boolean {
+  if (delegate !== undefined) return LOCAL_NAMES.includes(delegate);
+  return builtinName(module) === 'fetch' || hasOwnLocalConnection(task);
 }
 
 /** Whether every host may run a task that was written for one machine. `argument` gives an argument as text. */

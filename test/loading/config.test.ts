@@ -27,6 +27,12 @@ test("paths start from the file's folder, and those of variables from the curren
   expect(config.list('DEFAULT_HOST_LIST')).toEqual([`${folder}/a`, `${folder}/b`]);
 });
 
+test('a vars plugin is refused, and a folder with none is not', () => {
+  const config = { 'ansible.cfg': '[defaults]\nvars_plugins = lib' };
+  expect(() => load(scratch({ ...config, 'lib/mine.py': '' }))).toThrow('vars plugin');
+  expect(() => load(scratch(config))).not.toThrow();
+});
+
 test.each([
   ['forks = 1', 1, /in no section/],
   ['[defaults]\nforks = 1\nforks = 2', 3, /set twice/],

@@ -11,6 +11,7 @@ test.each([
   ['{command: "true", changed_when: false, delegate_to: localhost}', 'meant for a controller'],
   ['{command: "true", changed_when: false, connection: local}', 'meant for a controller'],
   ['{ping: {}, delegate_to: web2}', 'cannot delegate a task to web2'],
+  ['fetch: src=/etc/hostname dest=/nowhere', 'meant for a controller'],
   ['add_host: name=new', 'add_host cannot'],
   ['no_such_module: {}', 'no_such_module'],
 ])('check and the host both refuse %s', async (task, message) => {

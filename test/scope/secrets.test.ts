@@ -168,3 +168,24 @@ test('group_by leads into groups that the inventory leaves empty, and no other',
   });
   expect([await run('web1'), marks('web1')]).toEqual([['apt'], []]);
 });
+
+test.each([String, vaulted])("other hosts' plays are not sent, and the host's own keep their lines", async (store) => {
+  const site = `${play('db', say("'MARKdb'"))}${play('web', 'fail: msg=MARKweb')}`;
+  const { marks, run } = await fleet({ hosts, 'site.yml': store(site) });
+  expect([marks('db1'), marks('web1'), await run('web1')]).toEqual([['MARKdb'], ['MARKweb'], failure('site.yml:8')]);
+});
+
+test('plays that share an anchor still run', async () => {
+  const site =
+    '- {hosts: db, gather_facts: false, tasks: &all [debug: msg=both]}\n- {hosts: web, gather_facts: false, tasks: *all}';
+  expect(await (await fleet({ hosts, 'site.yml': site })).run('web1')).toEqual(['both']);
+});
+
+test('variables that are defined by themselves end in an error on the host', async () => {
+  const { run } = await fleet({
+    hosts,
+    'group_vars/all': 'a: "{{ a.b }}"',
+    'site.yml': play('web', say('a'), 'include_tasks: "{{ a }}"'),
+  });
+  expect(await run('web1')).toEqual(failure(''));
+});
