@@ -19,7 +19,9 @@ interface Entries {
   stirred: Record<string, string[]>;
 }
 
-const stored = new Stored<Entries>('journal.json', 'durable');
+const stored = new Stored<Entries>('journal.json', 'kept');
+/** The same file. A full disk may keep a notifying task from its change, but must not stop all other repairs. */
+const onDisk = new Stored<Entries>(stored.name, 'durable');
 
 export function pendingTopics(): string[] {
   return [...new Set(stored.read()?.intents.map(({ shown }) => shown))];
@@ -45,7 +47,7 @@ export class Journal {
     const same = (a: Intent, b: Intent): boolean =>
       a.topic === b.topic && a.play === b.play && a.task === b.task && a.revision === b.revision;
     const added = intents.filter((intent) => !this.intents.some((known) => same(known, intent)));
-    if (added.length > 0) this.store({ ...this.entries, intents: [...this.intents, ...added] });
+    if (added.length > 0) this.store({ ...this.entries, intents: [...this.intents, ...added] }, onDisk);
     return added;
   }
 
@@ -58,9 +60,8 @@ export class Journal {
     this.store({ ...this.entries, stirred: structuredClone(stirred) as Entries['stirred'] });
   }
 
-  private store(entries: Entries): void {
-    if (!this.readOnly && (entries.intents.length > 0 || Object.keys(entries.stirred).length > 0))
-      stored.write(entries);
+  private store(entries: Entries, file: Stored<Entries> = stored): void {
+    if (!this.readOnly && (entries.intents.length > 0 || Object.keys(entries.stirred).length > 0)) file.write(entries);
     else if (!this.readOnly) stored.remove();
     this.entries = entries;
   }

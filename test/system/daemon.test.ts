@@ -52,7 +52,7 @@ test('a hand edit is repaired, and logged as a repair', async () => {
   await soon(async () => (await localStatus(web)).status).toBe('converged');
   await web.sh('sed -i s/managed/edited/ /etc/motd');
   await soon(() => read('/etc/motd')).toBe('managed\n');
-  await soon(journal).toMatch(/\/etc\/motd changed\nRepaired: Write the motd\nRevision \S+ converged \(drift/);
+  await soon(journal).toMatch(/\/etc\/motd changed\nRepaired: Write the motd.*\nRevision \S+ converged \(drift/);
 });
 
 test('with the server down drift is still repaired, and the reports arrive later, once each', async () => {

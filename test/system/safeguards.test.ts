@@ -35,7 +35,8 @@ const note = (word) => `shell: echo ${word} >> {{ out }}/log`;
 describe('the journal', () => {
   test('fires a lost handler at its own flush, and again until all have succeeded', async () => {
     const { publish, run, read, path } = await fleet();
-    await publish(`
+    await publish(
+      `
   pre_tasks:
     - { debug: { msg: before } }
   tasks:
@@ -48,7 +49,9 @@ describe('the journal', () => {
       listen: reload
     - shell: test -e {{ out }}/open && echo second >> {{ out }}/log
       listen: reload
-`, 'restore: false\n');
+`,
+      'restore: false\n',
+    );
     await run(2);
     expect([read('log'), read('conf')]).toEqual(['first\n', 'a']);
     writeFileSync(path('open'), '');
@@ -60,7 +63,9 @@ describe('the journal', () => {
   test('keeps a topic through a revision that renames the play and drops the task', async () => {
     const { publish, run, read } = await fleet();
     const handlers = `  handlers:\n    - name: reload\n      ${note('reloaded')}\n`;
-    await publish(`  tasks:\n    - { copy: { content: a, dest: "{{ out }}/conf" }, notify: reload }\n    - fail:\n${handlers}`);
+    await publish(
+      `  tasks:\n    - { copy: { content: a, dest: "{{ out }}/conf" }, notify: reload }\n    - fail:\n${handlers}`,
+    );
     await run(2);
     await publish(`  name: Renamed\n  tasks: [ping: {}]\n${handlers}`);
     await run();
@@ -99,10 +104,15 @@ ${more}
     const { publish, run, read, path } = await fleet();
     await publish(site('good'));
     await run();
-    await publish(site('bad', `
+    await publish(
+      site(
+        'bad',
+        `
     - { copy: { content: x, dest: "{{ out }}/new" }, notify: check }
     - file: { state: link, src: "{{ out }}/new", dest: "{{ out }}/link" }
-    - copy: { content: x, dest: "{{ out }}/other" }`));
+    - copy: { content: x, dest: "{{ out }}/other" }`,
+      ),
+    );
     expect(await run(2)).toContain('Put back');
     expect(['conf', 'log', 'new', 'other'].map(read)).toEqual(['good', 'goodbadgood', undefined, 'x']);
     expect(statSync(path('conf')).mode & 0o777).toBe(0o640);
@@ -134,7 +144,8 @@ ${more}
 describe('held tasks', () => {
   test('are those that nothing guards at run time', async () => {
     const { publish, run, read, path } = await fleet();
-    await publish(`
+    await publish(
+      `
   vars: { wanted: true, missing: "{{ not marker.stat.exists }}" }
   tasks:
     - { stat: { path: "{{ out }}/marker" }, register: marker }
@@ -148,7 +159,9 @@ describe('held tasks', () => {
       when: missing
     - ${note('repeated')}
       name: Every time
-`, 'repeat: [Every time]\n');
+`,
+      'repeat: [Every time]\n',
+    );
     await run();
     expect(read('log')).toBe('registered\nbare\nstatic\nlive\nrepeated\n');
     rmSync(path('log'));
@@ -163,7 +176,10 @@ describe('held tasks', () => {
 - { command: "test ! -e {{ out }}/shut", changed_when: false }
 - ${note(name)}
 `;
-    await publish('  roles: [a, b]\n', '', { 'roles/a/tasks/main.yml': role('a'), 'roles/b/tasks/main.yml': role('b') });
+    await publish('  roles: [a, b]\n', '', {
+      'roles/a/tasks/main.yml': role('a'),
+      'roles/b/tasks/main.yml': role('b'),
+    });
     await run();
     rmSync(path('a'));
     writeFileSync(path('shut'), '');
@@ -177,7 +193,9 @@ describe('held tasks', () => {
 
 test('a task that changes three runs in a row is flagged', async () => {
   const { publish, run } = await fleet();
-  await publish('  tasks:\n    - { name: Stamp, copy: { content: "{{ 999999999 | random }}", dest: "{{ out }}/stamp" } }\n');
+  await publish(
+    '  tasks:\n    - { name: Stamp, copy: { content: "{{ 999999999 | random }}", dest: "{{ out }}/stamp" } }\n',
+  );
   const logs = [await run(), await run(), await run()];
   expect(logs.map((log) => log.includes('Stamp (three runs in a row)'))).toEqual([false, false, true]);
 });
@@ -195,7 +213,8 @@ test('audit mode tells what would change, and changes nothing', async () => {
 
 test('a plan runs a check_mode: false task only as it is published, and changes nothing', async () => {
   const { server, agent, project, publish, write, read } = await fleet();
-  const probe = (word) => `    - { ${note(word).replace(/: (.*)/, ': "$1"')}, name: ${word}, check_mode: false, changed_when: false }\n`;
+  const probe = (word) =>
+    `    - { ${note(word).replace(/: (.*)/, ': "$1"')}, name: ${word}, check_mode: false, changed_when: false }\n`;
   await publish(`  tasks:\n${probe('old')}`);
   agent.start();
   await soon(async () => (await server.status()).web1.status).toBe('converged');
