@@ -1,8 +1,11 @@
+import { type StateChange, stateDiff } from '../../driver/diff.ts';
 import type { Host } from '../../host/host.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { choice, int, listOf, path, record, str } from '../../module/params.ts';
 import { program, run } from '../../module/run.ts';
 import { option } from './options.ts';
+
+type State = StateChange['after'];
 
 interface Follower {
   readonly name: string;
@@ -51,6 +54,11 @@ function describe(followers: readonly Follower[]): string {
     .join('\n');
 }
 
+function shown(link: string, { path, priority, followers }: Choice): State {
+  const subcommands = followers.map(({ link, name, path }) => ({ link, name, path }));
+  return { state: 'present', link, path, priority, ...(subcommands.length > 0 && { subcommands }) };
+}
+
 export default defineModule({
   name: 'community.general.alternatives',
   summary: 'Register or select one of the programs behind a generic name.',
@@ -84,31 +92,39 @@ export default defineModule({
     const group = readGroup(host, name);
     const selected = group?.choices.find((choice) => choice.path === host.readLink(`/etc/alternatives/${name}`));
     const known = group?.choices.find((choice) => choice.path === path);
-    const done: string[] = [];
     host.manages(`/etc/alternatives/${name}`);
 
-    if (state === 'absent') {
-      if (!known) return { msg: '' };
-      yield* run([tool, '--remove', name, known.path]);
-      return { msg: `Remove alternative '${path}' from '${name}'.` };
-    }
+    const steps: (readonly [words: string[], message: string, outcome: State])[] = [];
     const priority = args.priority ?? known?.priority ?? 50;
     const followers = subcommands ?? known?.followers ?? [];
-    if (path !== undefined && (known?.priority !== priority || describe(known.followers) !== describe(followers))) {
+    if (state === 'absent') {
+      if (known)
+        steps.push([['--remove', name, known.path], `Remove alternative '${path}' from '${name}'.`, { state }]);
+    } else if (
+      path !== undefined &&
+      (known?.priority !== priority || describe(known.followers) !== describe(followers))
+    ) {
       if (!host.exists(path)) fail(`Specified path ${path} does not exist`);
       const link = args.link ?? group?.link ?? fail(`'link' is needed to install the new alternative '${name}'`);
       const others = followers.flatMap((follower) => ['--slave', follower.link, follower.name, follower.path]);
-      yield* run([tool, '--install', link, name, path, String(priority), ...option('--family', family), ...others]);
-      done.push(`Install alternative '${path}' for '${name}'.`);
+      steps.push([
+        ['--install', link, name, path, String(priority), ...option('--family', family), ...others],
+        `Install alternative '${path}' for '${name}'.`,
+        { ...shown(link, { path, priority, family, followers }), family: family ?? null },
+      ]);
     }
-    if (state === 'selected' && (path === undefined ? selected?.family !== family : selected?.path !== path)) {
-      yield* run([tool, '--set', name, path ?? family ?? '']);
-      done.push(`Set alternative '${path ?? family}' for '${name}'.`);
-    }
-    if (state === 'auto' && group?.mode === 'manual') {
-      yield* run([tool, '--auto', name]);
-      done.push(`Set alternative to auto for '${name}'.`);
-    }
-    return { msg: done.join(' ') };
+    if (state === 'selected' && (path === undefined ? selected?.family !== family : selected?.path !== path))
+      steps.push([
+        ['--set', name, path ?? family ?? ''],
+        `Set alternative '${path ?? family}' for '${name}'.`,
+        { state },
+      ]);
+    if (state === 'auto' && group?.mode === 'manual')
+      steps.push([['--auto', name], `Set alternative to auto for '${name}'.`, { state: 'present' }]);
+
+    const before = group ? (known ? shown(group.link, known) : { state: 'absent' }) : {};
+    const diff = stateDiff({ before, after: Object.assign({}, ...steps.map(([, , outcome]) => outcome)) });
+    for (const [index, [words]] of steps.entries()) yield* run([tool, ...words], { diff: index === 0 && diff });
+    return { msg: steps.map(([, message]) => message).join(' ') };
   },
 });

@@ -104,6 +104,6 @@ export default defineModule({
       );
       yield { kind: 'write', path: keyfile, content, attributes: { ...owner, mode: 0o600 } };
     }
-    return { ...echo(args), keyfile };
+    return { ...echo(args), keyfile: named };
   },
 });

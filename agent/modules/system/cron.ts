@@ -120,6 +120,7 @@ export default defineModule({
       jobs: lines.filter((line) => line.startsWith(MARKER)).map((line) => asText(line.slice(MARKER.length))),
       envs: lines.filter((line) => /^\S+=/.test(line)).map((line) => asText(line.slice(0, line.indexOf('=')))),
       cron_file,
+      state: cron_file && before.length > 0 && lines.length === 0 ? state : undefined,
       backup_file: backup && host.exists(backup) ? backup : undefined,
     };
   },

@@ -1,4 +1,4 @@
-import { asBytes, ended } from '../../module/lines.ts';
+import { asBytes } from '../../module/lines.ts';
 
 /** The six fields of fstab(5). */
 export interface Entry {
@@ -31,7 +31,7 @@ function fieldsAt(line: string, { name, src }: Place): string[] | undefined {
 /** Lines that already say the same stay as they are written. */
 export function withEntry(lines: readonly string[], entry: Entry): string[] {
   const wanted = [entry.src, entry.name, entry.fstype, entry.opts, entry.dump, entry.passno].map(escapeField).join(' ');
-  if (!lines.some((line) => fieldsAt(line, entry))) return [...lines.map(ended), `${wanted}\n`];
+  if (!lines.some((line) => fieldsAt(line, entry))) return [...lines, `${wanted}\n`];
   return lines.map((line) => ((fieldsAt(line, entry)?.join(' ') ?? wanted) === wanted ? line : `${wanted}\n`));
 }
 

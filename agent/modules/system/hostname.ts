@@ -43,7 +43,7 @@ export default defineModule({
     const diff = { before: `hostname = ${current === name ? lasting : current}\n`, after: `hostname = ${name}\n` };
 
     if (lasting !== name || current !== name) {
-      if (use === 'systemd' || (path === '/etc/hostname' && canAskSystemd(host, 'hostnamectl'))) {
+      if (use === 'systemd' || (path === '/etc/hostname' && use !== 'alpine' && canAskSystemd(host, 'hostnamectl'))) {
         const set = (...kinds: string[]): string[] => [
           program(host, 'hostnamectl'),
           ...kinds,

@@ -50,7 +50,8 @@ export default defineModule({
     const given = asBytes(args.key ?? '').split(/\r?\n/);
     const keys = given.flatMap((line) => parse(line) ?? []).filter(({ blob }) => algorithmOf(blob));
     const own = keys.filter((key) => isFor(name, key));
-    if (args.key && own.length === 0) fail('Host parameter does not match hashed host field in supplied key');
+    if (args.key && own.length === 0)
+      fail('Host parameter does not match hashed host field in supplied key', { rc: 1 });
 
     const file = host.realPath(args.path);
     host.manages(file);
@@ -78,6 +79,11 @@ export default defineModule({
       return `${args.hash_host && entry && isFor(name, entry) ? line.replace(entry.hosts, hashed(name, randomBytes(20))) : line}\n`;
     };
     const added = adding && !complete ? given.filter(Boolean).map(written) : [];
+    if (!args.key && kept.length < lines.length) {
+      // `ssh-keygen -R` keeps the old file.
+      const attributes = { mode: (host.stat(file)?.mode ?? 0o600) & 0o777 };
+      yield { kind: 'write', path: `${file}.old`, content: { file }, attributes, diff: false };
+    }
     if (added.length > 0 || kept.length < lines.length)
       yield { kind: 'write', path: file, content: joinLines([...kept, ...added]) };
     return echo(args);

@@ -5,7 +5,7 @@ import type { Changes } from '../../module/change.ts';
 import { joinLines, readLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { choice, str } from '../../module/params.ts';
-import { program, run } from '../../module/run.ts';
+import { ask, program, run } from '../../module/run.ts';
 
 const LOADED_AT_BOOT = '/etc/modules-load.d';
 const OPTIONS = '/etc/modprobe.d';
@@ -93,8 +93,13 @@ export default defineModule({
 
   async *converge({ name, state, params, persistent }, host) {
     if (!/^\w[\w:.-]*$/.test(name)) fail(`'${name}' is not the name of a kernel module`);
-    if (isLoaded(host, name) !== (state === 'present'))
-      yield* run([program(host, 'modprobe'), ...(state === 'present' ? [name, ...split(params)] : ['-r', name])]);
+    if (isLoaded(host, name) !== (state === 'present')) {
+      const modprobe = program(host, 'modprobe');
+      const words = state === 'present' ? [name, ...split(params)] : ['-r', name];
+      // The dry run lets check mode tell that there is no such module.
+      await ask(host, [modprobe, '-n', ...words]);
+      yield* run([modprobe, ...words]);
+    }
 
     if (persistent !== 'disabled') {
       const atBoot = new Configuration(host, LOADED_AT_BOOT, [], name);

@@ -3,7 +3,7 @@ import type { Host } from '../../host/host.ts';
 import { type Mounted, parseMountInfo } from '../../host/mount-table.ts';
 import type { Changes } from '../../module/change.ts';
 import { ensureDirectory } from '../../module/ensure.ts';
-import { joinLines, readLines } from '../../module/lines.ts';
+import { ended, joinLines, readLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, path, str } from '../../module/params.ts';
 import { program } from '../../module/run.ts';
@@ -122,7 +122,8 @@ export default defineModule({
     const fstab = args.fstab ?? '/etc/fstab';
     const table = option('-T', args.fstab);
     const file = host.realPath(fstab);
-    const before = readLines(host, file) ?? [];
+    const stored = readLines(host, file) ?? [];
+    const before = state.startsWith('absent') ? stored : stored.map(ended);
     let backupFile: string | undefined;
     async function* save(lines: readonly string[], old = before): Changes<boolean> {
       host.manages(file);

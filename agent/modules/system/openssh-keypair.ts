@@ -3,7 +3,7 @@ import type { Host } from '../../host/host.ts';
 import type { Write } from '../../module/change.ts';
 import { attributesOf, ensureAbsent, ensureAttributes } from '../../module/ensure.ts';
 import { fileParams } from '../../module/file-params.ts';
-import { defineModule, fail } from '../../module/module.ts';
+import { defineModule, fail, type Result } from '../../module/module.ts';
 import { type Args, bool, choice, int, path, str } from '../../module/params.ts';
 import { algorithmOf, describeKey, generateKey, keygen, openHeader, parsePublicKey } from './ssh/keys.ts';
 
@@ -80,9 +80,18 @@ export default defineModule({
     const publicPath = `${args.path}.pub`;
     const size = sizeOf(args);
     if (host.stat(args.path)?.isDirectory()) fail(`${args.path} is a directory. Please specify a path to a file.`);
+    let key = parsePublicKey(host.readText(host.realPath(publicPath)) ?? '');
+    const result = async (): Promise<Result> => ({
+      size,
+      type: args.type,
+      filename: args.path,
+      fingerprint: key ? (await describeKey(key.blob)).fingerprint : '',
+      public_key: key ? `${key.type} ${key.blob}` : '',
+      comment: key?.comment ?? '',
+    });
     if (args.state === 'absent') {
       for (const file of [args.path, publicPath]) yield* ensureAbsent(host, file, { diff: false });
-      return { size, type: args.type, filename: args.path, fingerprint: '', public_key: '', comment: '' };
+      return result();
     }
     if (!host.exists(dirname(args.path))) fail(`The directory ${dirname(args.path)} does not exist`);
 
@@ -95,15 +104,13 @@ export default defineModule({
       unsafeWrites: args.unsafe_writes,
       diff: false,
     });
-    let blob = await keyToKeep(host, host.readText(host.realPath(args.path)), args);
-    let key = parsePublicKey(host.readText(host.realPath(publicPath)) ?? '');
+    const blob = await keyToKeep(host, host.readText(host.realPath(args.path)), args);
     if (blob === undefined) {
       const format = FORMATS[args.private_key_format][0];
       const pair = await generateKey(host, { ...args, bits: size, comment: args.comment ?? '', format });
       yield write(args.path, pair.secret, 0o600);
       yield write(publicPath, pair.public, 0o644);
       key = parsePublicKey(pair.public);
-      blob = key?.blob ?? '';
     } else {
       yield* ensureAttributes(host, args.path, { ...given, diff: false });
       const comment = args.comment ?? (key?.blob === blob ? key.comment : '');
@@ -118,14 +125,6 @@ export default defineModule({
         );
       }
     }
-    const { type, bits, fingerprint } = await describeKey(blob);
-    return {
-      size: bits,
-      type,
-      filename: args.path,
-      fingerprint,
-      public_key: `${key?.type} ${blob}`,
-      comment: key?.comment,
-    };
+    return result();
   },
 });

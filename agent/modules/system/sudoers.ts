@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { quote } from '#shared/python/shlex.ts';
 import { ensureAbsent, ensureFile } from '../../module/ensure.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { bool, choice, str, strings } from '../../module/params.ts';
-import { program } from '../../module/run.ts';
+import { ask, program } from '../../module/run.ts';
 
 export default defineModule({
   name: 'community.general.sudoers',
@@ -42,10 +41,7 @@ export default defineModule({
     const rule = `${owner} ${args.host}=${args.runas ? `(${args.runas})` : ''}${tags.join('')} ${args.commands?.join(', ')}\n`;
     const visudo =
       args.validation === 'required' ? program(host, 'visudo') : args.validation === 'detect' && host.which('visudo');
-    yield* ensureFile(host, file, rule, {
-      mode: 0o440,
-      validate: visudo ? `${quote(visudo)} -c -f %s` : undefined,
-      diff: false,
-    });
+    if (visudo && host.readText(file) !== rule) await ask(host, [visudo, '-c', '-f', '-'], { stdin: rule });
+    yield* ensureFile(host, file, rule, { mode: 0o440, diff: false });
   },
 });

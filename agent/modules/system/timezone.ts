@@ -1,6 +1,5 @@
 import type { Diff } from '#shared/events/events.ts';
-import { toJson } from '#shared/python/json.ts';
-import { dict } from '#shared/values/plain.ts';
+import { stateDiff } from '../../driver/diff.ts';
 import type { Host } from '../../host/host.ts';
 import type { Changes } from '../../module/change.ts';
 import { ensureFile, ensureLink } from '../../module/ensure.ts';
@@ -21,17 +20,24 @@ function currentClock(host: Host): string {
   return host.readText('/etc/adjtime')?.split('\n')[2] === 'LOCAL' ? 'local' : 'UTC';
 }
 
-async function* setZone(host: Host, name: string, diff: Diff): Changes {
-  if (canAskSystemd(host, 'timedatectl')) yield* run(['timedatectl', 'set-timezone', '--', name], { diff });
-  else {
-    yield* ensureLink(host, '/etc/localtime', `${ZONES}/${name}`, { diff });
-    if (host.exists('/etc/timezone')) yield* ensureFile(host, '/etc/timezone', `${name}\n`, { diff: false });
-  }
+/** Gives the line that tells of it in `msg`. */
+async function* execute(host: Host, [tool, ...args]: [string, ...string[]], diff: Diff | undefined): Changes<string> {
+  const argv = [program(host, tool), ...args];
+  yield* run(argv, { diff });
+  return `executed \`${argv.join(' ')}\``;
 }
 
-async function* setClock(host: Host, local: boolean, diff: Diff | undefined): Changes {
-  if (canAskSystemd(host, 'timedatectl')) yield* run(['timedatectl', 'set-local-rtc', local ? 'yes' : 'no'], { diff });
-  else yield* run([program(host, 'hwclock'), '--systohc', local ? '--localtime' : '--utc'], { diff });
+async function* setZone(host: Host, name: string, diff: Diff): Changes<string> {
+  if (canAskSystemd(host, 'timedatectl')) return yield* execute(host, ['timedatectl', 'set-timezone', name], diff);
+  yield* ensureLink(host, '/etc/localtime', `${ZONES}/${name}`, { diff });
+  if (host.exists('/etc/timezone')) yield* ensureFile(host, '/etc/timezone', `${name}\n`, { diff: false });
+  return `linked /etc/localtime to ${name}`;
+}
+
+function setClock(host: Host, local: boolean, diff: Diff | undefined): Changes<string> {
+  if (canAskSystemd(host, 'timedatectl'))
+    return execute(host, ['timedatectl', 'set-local-rtc', local ? 'yes' : 'no'], diff);
+  return execute(host, ['hwclock', '--systohc', local ? '--localtime' : '--utc'], diff);
 }
 
 export default defineModule({
@@ -45,14 +51,16 @@ export default defineModule({
 
   async *converge({ name, hwclock }, host) {
     const before = { name: name && currentZone(host), hwclock: hwclock && currentClock(host) };
-    const show = (state: typeof before): string => `${toJson(dict(state), { indent: 4, sortKeys: true })}\n`;
-    const diff = { before: show(before), after: show({ name, hwclock }) };
+    const diff = stateDiff({ before, after: { name, hwclock } });
+    const done: string[] = [];
     if (name !== undefined) {
       if (name.split('/').includes('..') || !host.stat(`${ZONES}/${name}`)?.isFile())
         fail(`given timezone "${name}" is not available`);
       host.manages('/etc/localtime');
-      if (name !== before.name) yield* setZone(host, name, diff);
+      if (name !== before.name) done.push(yield* setZone(host, name, diff));
     }
-    if (hwclock !== before.hwclock) yield* setClock(host, hwclock === 'local', name === before.name ? diff : undefined);
+    if (hwclock !== before.hwclock)
+      done.push(yield* setClock(host, hwclock === 'local', done.length === 0 ? diff : undefined));
+    return { msg: done.join('\n') || undefined };
   },
 });

@@ -59,7 +59,7 @@ async function* create(host: Host, args: UserArgs): Changes<Result> {
     ...option('-r', args.system),
     ...defaults.flatMap(([key, value]) => option('-K', value !== undefined && `${key}=${value}`)),
   ];
-  if (args.create_home && args.home) yield* ensureDirectory(host, dirname(host.realPath(args.home)));
+  if (args.create_home && args.home) yield* ensureDirectory(host, dirname(host.realPath(args.home)), { diff: false });
   let said: Result;
   try {
     said = yield* shadowTool(host, 'useradd', options, args);

@@ -17,7 +17,7 @@ function ownedBy({ uid, gid }: User): { owner: string; group: string } {
 /** Makes the missing home of a user who exists. It is root's alone until it is filled. */
 export async function* restoreHome(host: Host, user: User, path: string, skeleton = '/etc/skel'): Changes {
   const home = host.realPath(path);
-  yield* ensureDirectory(host, dirname(home));
+  yield* ensureDirectory(host, dirname(home), { diff: false });
   yield { kind: 'mkdir', path: home, attributes: { mode: 0o700 }, diff: false };
   const files = host.list(skeleton).map((name) => resolve(skeleton, name));
   if (files.length > 0) yield* run(['cp', '-a', '--', ...files, home]);

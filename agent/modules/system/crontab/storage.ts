@@ -23,10 +23,20 @@ export function systemCrontab(host: Host, name: string): Crontab {
   const path = host.realPath(resolve('/etc/cron.d', name));
   if (path === '/etc/crontab') fail('Will not manage /etc/crontab via cron_file: use a file of /etc/cron.d');
   host.manages(path);
+  const before = host.read(path);
   return {
-    text: host.read(path)?.toString('latin1') ?? '',
+    text: before?.toString('latin1') ?? '',
     async *replace(text: string): Changes {
-      yield text.trim() ? { kind: 'write', path, content: Buffer.from(text, 'latin1') } : { kind: 'remove', path };
+      const diff = {
+        beforeHeader: path,
+        afterHeader: '/dev/null',
+        before: String(before),
+        after: '',
+        restricted: true,
+      };
+      yield text.trim()
+        ? { kind: 'write', path, content: Buffer.from(text, 'latin1') }
+        : { kind: 'remove', path, diff };
     },
   };
 }

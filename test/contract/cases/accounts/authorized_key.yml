@@ -89,7 +89,7 @@ cases:
         manage_dir: false,
       }
   - name: in place of a link
-    given: afresh; mkdir d; touch d/real; ln -s d/real link
+    given: afresh; mkdir d; install -m 600 -o ana -g ana /dev/null d/real; ln -s d/real link
     args:
       {
         user: ana,

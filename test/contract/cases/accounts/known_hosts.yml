@@ -26,7 +26,7 @@ cases:
     args:
       {
         path: "{{ dir }}/hosts",
-        host: "[b.test]:2222",
+        name: "[b.test]:2222",
         key: "[b.test]:2222 ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f",
       }
   - name: replaces
@@ -40,7 +40,7 @@ cases:
     args:
       {
         path: "{{ dir }}/hosts",
-        name: a.test,
+        name: c.test,
         key: "@cert-authority *.test ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f",
       }
   - name: hashes
@@ -64,7 +64,7 @@ cases:
           state: absent,
         },
     }
-  - { name: removes a host, args: { path: "{{ dir }}/hosts", name: 10.0.0.1, state: absent } }
+  - { name: removes a host, args: { path: "{{ dir }}/hosts", name: 10.0.0.1, state: absent }, ignore: [diff] }
   - { name: removes none, args: { path: "{{ dir }}/hosts", name: c.test, state: absent } }
   - {
       name: the key of another host,

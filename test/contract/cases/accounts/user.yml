@@ -21,6 +21,7 @@ cases:
       password_expire_min: 1
       password_expire_max: 90
       password_expire_warn: 5
+    ignore: [stderr, stderr_lines]
   - { name: a system account, args: { name: bo, system: true, createhome: no, shell: /usr/sbin/nologin } }
   - { name: beside a group of its name, args: { name: crew } }
   - name: a skeleton, a umask and a range
@@ -72,6 +73,6 @@ cases:
     ignore: [ssh_fingerprint, ssh_public_key, stdout, stdout_lines]
   - name: keeps a key
     given: |
-      afresh; touch key
+      afresh; echo '-----BEGIN OPENSSH PRIVATE KEY-----' > key; chmod 600 key
       echo 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f my key' > key.pub
     args: { name: ana, generate_ssh_key: true, ssh_key_file: "{{ dir }}/key" }

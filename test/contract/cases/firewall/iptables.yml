@@ -37,7 +37,7 @@ cases:
           goto: OLD,
         },
     }
-  - { name: logs, args: { chain: INPUT, log_prefix: "seen: ", log_level: info, match: state, ctstate: NEW } }
+  - { name: logs, args: { chain: INPUT, log_prefix: "seen: ", log_level: info, jump: LOG, match: state, ctstate: NEW } }
   - {
       name: redirects,
       args:

@@ -19,6 +19,7 @@ cases:
   - { name: inserts, args: { rule: deny, src: 192.0.2.7, insert: 1 } }
   - {
       name: inserts among version 6,
+      given: "cp -a /srv/ufw/default /etc/default/ufw; cp -a /srv/ufw/etc/. /etc/ufw; ufw -f enable",
       args: { rule: deny, src: "2001:db8::1", insert: 0, insert_relative_to: first-ipv6 },
     }
   - { name: deletes, args: { rule: allow, port: 22, proto: tcp, delete: true } }

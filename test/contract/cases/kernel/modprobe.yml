@@ -2,7 +2,7 @@ reads: true
 given: |
   echo 'br_netfilter (live)' > /proc/modules
   rm -f /etc/modprobe.d/* /etc/modules-load.d/*
-  printf 'other\nspare\n' > /etc/modules-load.d/more.conf
+  printf 'spare\n' > /etc/modules-load.d/more.conf
   printf 'options spare a=1\n' > /etc/modprobe.d/more.conf
 watch: [/etc/modprobe.d, /etc/modules-load.d]
 probe: cat /proc/modules

@@ -8,4 +8,9 @@ cases:
   - { name: renames, args: { name: web1 } }
   - { name: a full name, args: { name: web1.example.test, use: systemd } }
   - { name: finds it, args: { name: old } }
-  - { name: in files, args: { name: web1, use: alpine } }
+  - {
+      name: in files,
+      args: { name: web1, use: alpine },
+      probe: "",
+      ignore: [ansible_facts.ansible_fqdn, ansible_facts.ansible_domain],
+    }

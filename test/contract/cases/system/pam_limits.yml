@@ -1,6 +1,6 @@
 reads: true
 given: |
-  printf '# limits\n*  soft  nofile  1024 # why\n@crew hard core unlimited\n# End of file\n' > f
+  printf '# limits\n*  soft  nofile  1024\n@crew hard core unlimited\n# End of file\n' > f
 cases:
   - {
       name: adds,
@@ -9,7 +9,16 @@ cases:
   - { name: finds it, args: { dest: "{{ dir }}/f", domain: "*", limit_type: soft, limit_item: nofile, value: 1024 } }
   - {
       name: changes,
-      args: { dest: "{{ dir }}/f", domain: "*", limit_type: soft, limit_item: nofile, value: 64, backup: true },
+      args:
+        {
+          dest: "{{ dir }}/f",
+          domain: "*",
+          limit_type: soft,
+          limit_item: nofile,
+          value: 64,
+          comment: fewer,
+          backup: true,
+        },
     }
   - {
       name: keeps the higher,

@@ -2,9 +2,9 @@ reads: true
 given: |
   cat > app <<END
   #%PAM-1.0
-  auth	required	pam_env.so
 
   # the usual
+  auth	required	pam_env.so
   auth  [success=1 default=ignore]  pam_unix.so nullok  retry=3
   @include common-account
   -session optional pam_systemd.so
