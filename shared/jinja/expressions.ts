@@ -56,7 +56,7 @@ function returned(scope: Scope, result: Value): Value {
 }
 
 /** Turns expressions into closures. */
-export class ExpressionCompiler {
+class ExpressionCompiler {
   /** Ansible still renders `{{ }}` inside the strings of a conditional and of a lookup's arguments. */
   constructor(private readonly embedsTemplates = false) {}
 

@@ -1,7 +1,7 @@
 import { FILTERS } from '../filters/filters.ts';
 import { TESTS } from '../filters/tests.ts';
 import { bind } from '../python/signature.ts';
-import { TowlineError } from '../source/error.ts';
+import { TowlineError, Unsupported } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { Catalogue, type Plugin } from '../templating/plugin.ts';
 import type { Templar } from '../templating/templar.ts';
@@ -35,7 +35,7 @@ export function findPlugin(kind: PluginKind, name: string): Plugin {
   const hint = catalogueOf(kind === 'filter' ? 'test' : 'filter').find(name)
     ? other
     : (didYouMean(name, catalogue.names()) ?? `Towline cannot run a ${kind} plugin that is written in Python.`);
-  throw new TowlineError(`there is no ${kind} named '${name}'`, { hint });
+  throw new Unsupported(`there is no ${kind} named '${name}'`, { hint });
 }
 
 export function firstUndefined(args: readonly Value[], keywords: Dict): Undefined | undefined {
@@ -68,6 +68,8 @@ export function applyPlugin(
     return readable(plugin.run(call, input, ...bound.named));
   } catch (error) {
     if (error instanceof UndefinedError) return error.value;
+    const isOwn = error instanceof TowlineError && error.constructor === TowlineError && !error.at;
+    if (isOwn && !error.message.includes(name)) error.message = `${name}: ${error.message}`;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { TowlineError } from '../source/error.ts';
+import { TowlineError, Unsupported } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
 import { type Operator, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
 import { limitBits, limitCharacters, limitItems } from './limits.ts';
@@ -43,7 +43,7 @@ function exactPower(base: number, exponent: number): number {
 
 function floatPower(a: number, b: number): number {
   if (b < 0) divisor(a);
-  if (a < 0 && !Number.isInteger(b)) throw new TowlineError('Towline does not support complex numbers');
+  if (a < 0 && !Number.isInteger(b)) throw new Unsupported('Towline does not support complex numbers');
   // V8's own power is not correctly rounded even for 10 ** -5, so whole powers are worked out exactly.
   const isExact = Number.isInteger(b) && Math.abs(b) <= 1000 && Math.abs(b * Math.log2(Math.abs(a))) < 900;
   const result = isExact ? exactPower(a, b) : a ** b;

@@ -1,4 +1,4 @@
-import { TowlineError } from '../source/error.ts';
+import { TowlineError, Unsupported } from '../source/error.ts';
 import { SPACE } from './strings.ts';
 
 export interface RegexFlags {
@@ -235,7 +235,7 @@ class Translator {
     if (this.take(/>/y)) return this.atomic(this.body());
     const earlier = this.take(/P=([^)]*)\)/y);
     if (earlier) return this.reference(this.names.get(earlier[1] as string));
-    if (this.take(/\(/y)) this.fail('Towline does not support conditional groups');
+    if (this.take(/\(/y)) throw new Unsupported(`Towline does not support the conditional group in '${this.pattern}'`);
     if (this.take(/[aimsux]+\)/y)) this.fail('flags for the whole expression must come first');
     const [, on, off = ''] = this.take(/([aimsux]*)(?:-([imsx]+))?:/y) ?? this.fail('unknown kind of group');
     const outer = this.flags;

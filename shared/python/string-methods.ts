@@ -1,4 +1,4 @@
-import { TowlineError } from '../source/error.ts';
+import { TowlineError, Unsupported } from '../source/error.ts';
 import { PyObject, Tuple, tuple, type Value } from '../values/value.ts';
 import { decodeText, encodeText } from './codecs.ts';
 import { boundMethod, type Method, type Methods, method } from './method.ts';
@@ -16,7 +16,7 @@ class Bytes extends PyObject {
   }
 
   repr(): string {
-    throw new TowlineError('Towline does not support bytes here', { hint: 'Leave out .encode().' });
+    throw new Unsupported('Towline does not support bytes here', { hint: 'Leave out .encode().' });
   }
 
   override items(): readonly Value[] {
@@ -97,8 +97,9 @@ function splitting(split: typeof strings.rsplit): Method<string> {
   );
 }
 
-function matching(pattern: RegExp): Method<string> {
-  return method([], (self) => pattern.test(self));
+/** A pattern with Unicode's classes is slow to make, so it waits for its first use. */
+function matching(pattern: () => RegExp): Method<string> {
+  return method([], (self) => pattern().test(self));
 }
 
 function title(self: string): string {
@@ -147,15 +148,15 @@ export const STRING_METHODS: Methods<string> = {
   expandtabs: method(['tabsize?'], (self, size = 8n) => expandTabs(self, count(size))),
   find: finding('indexOf', false),
   index: finding('indexOf', true),
-  isalnum: matching(/^[\p{L}\p{N}]+$/u),
-  isalpha: matching(/^\p{L}+$/u),
-  isascii: matching(/^\p{ASCII}*$/u),
-  isdecimal: matching(/^\p{Nd}+$/u),
-  isdigit: matching(/^[\p{Nd}\xb2\xb3\xb9\u2070\u2074-\u2079\u2080-\u2089\u2460-\u2468]+$/u),
-  isidentifier: matching(/^[\p{XID_Start}_]\p{XID_Continue}*$/u),
+  isalnum: matching(() => /^[\p{L}\p{N}]+$/u),
+  isalpha: matching(() => /^\p{L}+$/u),
+  isascii: matching(() => /^\p{ASCII}*$/u),
+  isdecimal: matching(() => /^\p{Nd}+$/u),
+  isdigit: matching(() => /^[\p{Nd}\xb2\xb3\xb9\u2070\u2074-\u2079\u2080-\u2089\u2460-\u2468]+$/u),
+  isidentifier: matching(() => /^[\p{XID_Start}_]\p{XID_Continue}*$/u),
   islower: method([], strings.isLower),
-  isnumeric: matching(/^\p{N}+$/u),
-  isprintable: matching(/^(?: |[^\p{C}\p{Z}])*$/u),
+  isnumeric: matching(() => /^\p{N}+$/u),
+  isprintable: matching(() => /^(?: |[^\p{C}\p{Z}])*$/u),
   isspace: method([], (self) => self !== '' && strings.strip(self) === ''),
   istitle: method([], (self) => /\p{Cased}/u.test(self) && title(self) === self),
   isupper: method([], strings.isUpper),

@@ -1,7 +1,7 @@
 import { evaluateExpression } from '../jinja/evaluate.ts';
 import { repr } from '../python/repr.ts';
 import { truthy, typeName } from '../python/types.ts';
-import { TowlineError } from '../source/error.ts';
+import { TowlineError, Unsupported } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { type Raw, Secret, sourceOf, Template, type Value } from '../values/value.ts';
 import type { Templar } from './templar.ts';
@@ -49,7 +49,7 @@ function outcome(templar: Templar, raw: Raw, at: Position | undefined): Value | 
   const value = templar.finalize(new Template(source.trim(), raw.at));
   if (typeof value !== 'string') return value;
   if (isAuthored(templar, value, raw)) return evaluate(templar, value, at);
-  throw new TowlineError(
+  throw new Unsupported(
     "this condition's template gave text that is not written in the project, so it is not evaluated",
     {
       at,

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { FILE_SYNTAX, type Syntax } from '../jinja/syntax.ts';
 import { placesToSearch } from '../lookups/search.ts';
+import { decodeText } from '../python/codecs.ts';
 import { PyDateTime } from '../python/datetime.ts';
 import { str } from '../python/repr.ts';
 import { localOffset, type Moment, readClock, strftime } from '../python/time.ts';
@@ -28,7 +29,7 @@ export function findIncluded(
 /** An encrypted template is a secret, as is whatever is made from it. */
 export function readTemplate(setting: TemplateSetting, path: string): string {
   const { project } = setting;
-  const text = project.readBytes(path).toString();
+  const text = decodeText(project.readBytes(path));
   if (project.isEncrypted(path)) setting.onSecret(text);
   return text;
 }

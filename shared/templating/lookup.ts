@@ -2,7 +2,7 @@ import { finalize } from '../jinja/finalize.ts';
 import { firstUndefined } from '../jinja/plugins.ts';
 import { LOOKUPS } from '../lookups/lookups.ts';
 import { truthy } from '../python/types.ts';
-import { TowlineError } from '../source/error.ts';
+import { TowlineError, Unsupported } from '../source/error.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { UndefinedError, WithheldError } from '../values/absence.ts';
 import type { Dict, Value } from '../values/value.ts';
@@ -16,7 +16,7 @@ function findLookup(name: string): Lookup {
   const lookup = catalogue.find(name);
   if (lookup) return lookup;
   const hint = didYouMean(name, catalogue.names()) ?? 'Towline cannot run a lookup plugin that is written in Python.';
-  throw new TowlineError(`there is no lookup named '${name}'`, { hint });
+  throw new Unsupported(`there is no lookup named '${name}'`, { hint });
 }
 
 /** `lookup()` gives one result as it is, and joins several strings with commas. */
@@ -43,8 +43,8 @@ export function runLookup(templar: Templar, name: string, terms: Value[], given:
     return wantsList ? results : joined(results);
   } catch (error) {
     if (error instanceof UndefinedError) return error.value;
-    // To ignore a Withheld would be to go on as if the value did not exist.
-    if (!(error instanceof TowlineError) || error instanceof WithheldError) throw error;
+    // To ignore these would be to go on as if a value did not exist, where Ansible would have had it.
+    if (!(error instanceof TowlineError) || error instanceof WithheldError || error instanceof Unsupported) throw error;
     if (errors !== 'ignore' && errors !== 'warn') throw error;
     if (errors === 'warn') templar.setting.warn(`the ${name} lookup failed: ${error.message}`, error.at);
     return wantsList ? [] : null;

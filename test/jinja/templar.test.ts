@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { encodeText } from '#shared/python/codecs.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
 import { UndefinedError, WithheldError } from '#shared/values/absence.ts';
@@ -114,6 +115,11 @@ describe('as ansible-core 2.20 gave', () => {
     const allowing = templar({ ALLOW_BROKEN_CONDITIONALS: true });
     expect(allowing.condition(authored(source))).toBe(source !== 'nil');
     expect(allowing.warnings).toHaveLength(1);
+  });
+
+  test('bytes that are not UTF-8 pass through a file', () => {
+    const written = encodeText(render(Buffer.from('caf\xe9 {{ 1 }}\n', 'latin1')));
+    expect(written.toString('hex')).toBe('636166e920310a');
   });
 
   test('notes in place of what is undefined', () => {

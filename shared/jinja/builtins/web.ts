@@ -3,7 +3,7 @@ import { repr, str } from '../../python/repr.ts';
 import { isIterable, iterate, length, pairs, slice, unpack } from '../../python/sequences.ts';
 import { split } from '../../python/strings.ts';
 import { expectDict, expectIndex, truthy } from '../../python/types.ts';
-import { TowlineError } from '../../source/error.ts';
+import { TowlineError, Unsupported } from '../../source/error.ts';
 import { type Plugin, plugin, type Registry } from '../../templating/plugin.ts';
 import type { Value } from '../../values/value.ts';
 import { BLANK } from '../finalize.ts';
@@ -32,7 +32,7 @@ function stripTags(value: Value): string {
   return text.replace(/&(?:#(\d{1,6})|#[xX]([\da-fA-F]{1,5})|(\w+));/g, (whole, decimal, hex, name) => {
     if (name === undefined) return String.fromCodePoint(decimal ? Number(decimal) : Number.parseInt(hex, 16));
     const character = NAMED.get(name);
-    if (character === undefined) throw new TowlineError(`Towline does not know the HTML entity ${whole}`);
+    if (character === undefined) throw new Unsupported(`Towline does not know the HTML entity ${whole}`);
     return character;
   });
 }
