@@ -40,7 +40,7 @@ function finalObject(value: PyObject, placeholder: Placeholder | undefined): Val
   });
 }
 
-/** A range is printed as it is, and a lookup is given tuples as they are. */
+/** A range is printed as it is, and a lookup is given tuples and omitted items as they are. */
 type Use = 'storing' | 'printing' | 'lookup';
 
 /** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
@@ -57,7 +57,7 @@ export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'sto
     count += value instanceof Map ? value.size : value.length;
     limitItems(count);
     if (Array.isArray(value)) {
-      const items = value.map((item) => visit(item, depth + 1)).filter((item) => item !== OMIT);
+      const items = value.map((item) => visit(item, depth + 1)).filter((item) => item !== OMIT || use === 'lookup');
       return use === 'lookup' && value instanceof Tuple ? tuple(items) : items;
     }
     const result: Dict = new Map();

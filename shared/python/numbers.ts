@@ -90,3 +90,26 @@ export function roundInt(value: bigint, places: number): bigint {
   if (-places > value.toString().length) return 0n;
   return (value < 0n ? -1n : 1n) * scaledDigits(value, places) * 10n ** BigInt(-places);
 }
+
+const FIXED_BITS = 200n;
+
+/** `ln(top / bottom)` in fixed point, for a ratio near 1. */
+function fixedLog(top: bigint, bottom: bigint): bigint {
+  const ratio = ((top - bottom) << FIXED_BITS) / (top + bottom);
+  const square = (ratio * ratio) >> FIXED_BITS;
+  let sum = 0n;
+  for (let [term, odd] = [ratio, 1n]; term !== 0n; odd += 2n) {
+    sum += term / odd;
+    term = (term * square) / (1n << FIXED_BITS);
+  }
+  return 2n * sum;
+}
+
+/** Python's `math.log`. V8's own is off in the last digit even for 3. */
+export function naturalLog(value: number): number {
+  if (!(value > 0 && value < Infinity)) return Math.log(value);
+  const power = BigInt(Math.round(Math.log2(value)));
+  const [top, bottom] = asFraction(value);
+  const near = power < 0n ? fixedLog(top << -power, bottom) : fixedLog(top, bottom << power);
+  return Number(near + power * fixedLog(2n, 1n)) / 2 ** Number(FIXED_BITS);
+}

@@ -98,10 +98,11 @@ export class Regex {
     return found ? new Match(found, this.translation) : undefined;
   }
 
-  private all(text: string): Iterable<RegExpExecArray> {
+  private *all(text: string): Iterable<RegExpExecArray> {
     const native = this.native('search', text);
     native.lastIndex = 0;
-    return text.matchAll(native);
+    // V8 finds empty matches between the halves of a surrogate pair.
+    for (const found of text.matchAll(native)) if ((text.codePointAt(found.index - 1) ?? 0) <= 0xffff) yield found;
   }
 
   test(text: string): boolean {
@@ -120,8 +121,7 @@ export class Regex {
     return this.first('whole', text);
   }
 
-  /** Python's `finditer`. */
-  matches(text: string): Match[] {
+  private matches(text: string): Match[] {
     return Array.from(this.all(text), (found) => new Match(found, this.translation));
   }
 
