@@ -40,7 +40,8 @@ export class Driver {
     signal?.throwIfAborted();
     const shown = diff && change.diff !== false && !change.incidental;
     const own = typeof change.diff === 'object' ? change.diff : undefined;
-    const diffs = !shown ? [] : own ? [own] : 'path' in change ? await this.describe(change) : [];
+    let diffs = !shown ? [] : own ? [own] : 'path' in change ? await this.describe(change) : [];
+    if (shown && 'path' in change && this.isPrivate(change)) diffs = diffs.map((one) => ({ ...one, restricted: true }));
     const note = 'path' in change ? { kind: change.kind, path: resolve(change.path) } : { kind: change.kind };
     let announced = false;
     const announce = async (): Promise<void> => {
@@ -122,6 +123,14 @@ export class Driver {
     return {};
   }
 
+  /** Whether not everyone may read the file, before or after. */
+  private isPrivate(change: PathChange): boolean {
+    const { host } = this;
+    const old = host.stat(change.path);
+    const after = change.kind === 'write' ? finalMode(host, change, old) : ~0;
+    return !(after & (old?.mode ?? ~0) & 0o004 && isOpenToAll(host, dirname(resolve(change.path))));
+  }
+
   private noteState(path: string, { before, after }: StateChange): void {
     const known = this.states.get(path);
     this.states.set(path, {
@@ -132,9 +141,7 @@ export class Driver {
 
   private async describeWrite(write: Write, old: Stats | undefined): Promise<Diff[]> {
     const { host } = this;
-    const readable =
-      finalMode(host, write, old) & (old?.mode ?? ~0) & 0o004 && isOpenToAll(host, dirname(resolve(write.path)));
-    const diffs: Diff[] = [{ ...(await contentDiff(host, write, old)), ...(!readable && { restricted: true }) }];
+    const diffs = [await contentDiff(host, write, old)];
     if (write.diff !== 'edit' || (!old && this.invocation.check)) return diffs;
     const change = await attributeChange(host, old ?? newFile(host), write.attributes ?? {});
     return Object.keys(change.after).length > 0

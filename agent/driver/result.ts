@@ -1,4 +1,5 @@
 import type { Diff } from '#shared/events/events.ts';
+import { splitLines } from '#shared/python/strings.ts';
 import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { dict } from '#shared/values/plain.ts';
 import { type Dict, isDict, type Value } from '#shared/values/value.ts';
@@ -21,16 +22,10 @@ export function failureResult(error: unknown): Dict {
   return result.set('msg', `The module met a fault in Towline: ${message}`).set('exception', stack);
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the line ends of Python's `splitlines`
-const LINE_END = /\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/;
-
 export function addLines(result: Dict): void {
   for (const name of ['stdout', 'stderr']) {
     const text = result.get(name);
-    if (typeof text !== 'string' || result.has(`${name}_lines`)) continue;
-    const lines = text.split(LINE_END);
-    if (lines.at(-1) === '') lines.pop();
-    result.set(`${name}_lines`, lines);
+    if (typeof text === 'string' && !result.has(`${name}_lines`)) result.set(`${name}_lines`, splitLines(text));
   }
 }
 

@@ -41,7 +41,7 @@ async function validate(host: LocalHost, write: Write, candidate: string): Promi
   fail(`failed to validate${edited ? `: rc:${rc} error:${stderr}` : ''}`, { exit_status: rc, stdout, stderr });
 }
 
-async function replace(host: LocalHost, write: Write, entry: string, hooks: WriteHooks): Promise<Applied> {
+async function replace(host: LocalHost, write: Write, entry: string, hooks: WriteHooks): Promise<void> {
   const { path, attributes = {}, times } = write;
   const found = lstat(entry);
   const old = found?.isFile() ? found : undefined;
@@ -62,29 +62,26 @@ async function replace(host: LocalHost, write: Write, entry: string, hooks: Writ
       });
     }
     await hooks.accepted();
-    const backupFile = old && write.backup ? await backUp(host, path, entry, old) : undefined;
     const lost = old && (await draft.inherit(old, mode));
     if (lost) hooks.warn(`Any ACL or extended attribute of ${path} is not kept: ${lost}`);
     draft.setMode(mode);
     if (times) draft.setTimes(times.access ?? Date.now() / 1000, times.modification ?? Date.now() / 1000);
     draft.replace();
-    return backupFile ? { backupFile } : {};
   } finally {
     draft.close();
   }
 }
 
 async function overwrite(host: LocalHost, write: Write, entry: string, hooks: WriteHooks): Promise<void> {
-  if (write.validate) {
-    const candidate = host.stage('', write.path);
-    const fd = openSync(candidate, 'w');
-    await pour(host, write.content, fd).finally(() => closeSync(fd));
-    await validate(host, write, candidate);
-  }
+  // The old content is only given up once all of the new has been read.
+  const candidate = host.stage('', write.path);
+  const staged = openSync(candidate, 'w');
+  await pour(host, write.content, staged).finally(() => closeSync(staged));
+  if (write.validate) await validate(host, write, candidate);
   await hooks.accepted();
   const fd = openSync(entry, constants.O_WRONLY | constants.O_TRUNC | constants.O_NOFOLLOW);
   try {
-    await pour(host, write.content, fd);
+    await pour(host, { file: candidate }, fd);
     if (lstat(entry)?.blocks) fsyncSync(fd);
   } finally {
     closeSync(fd);
@@ -94,14 +91,19 @@ async function overwrite(host: LocalHost, write: Write, entry: string, hooks: Wr
 
 /** The one way in which a file gets new content. `entry` is its path through its pinned folder. */
 export async function writeFile(host: LocalHost, write: Write, entry: string, hooks: WriteHooks): Promise<Applied> {
-  let applied: Applied = {};
+  let backupFile: string | undefined;
+  const accepted = async (): Promise<void> => {
+    await hooks.accepted();
+    const old = write.backup ? lstat(entry) : undefined;
+    if (old?.isFile()) backupFile ??= await backUp(host, write.path, entry, old);
+  };
   try {
-    applied = await replace(host, write, entry, hooks);
+    await replace(host, write, entry, { ...hooks, accepted });
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException;
     if (!write.unsafeWrites || !IRREPLACEABLE.has(code) || !lstat(entry)) throw error;
-    await overwrite(host, write, entry, hooks);
+    await overwrite(host, write, entry, { ...hooks, accepted });
   }
   await setLabels(host, write.path, write.attributes ?? {});
-  return applied;
+  return backupFile ? { backupFile } : {};
 }

@@ -21,7 +21,7 @@ function spellingsOf(params: Params): Map<unknown, string> {
 }
 
 /** What the task gave, by main name. A null is as good as nothing, and an alias beats the main name, as in Ansible. */
-export function givenArguments(
+function givenArguments(
   spec: Pick<Spec, 'name' | 'params'> & { readonly freeForm?: string },
   args: Dict,
 ): Map<string, Value> {

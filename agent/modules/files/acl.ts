@@ -4,6 +4,8 @@ import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, path, str } from '../../module/params.ts';
 import { ask, program, run } from '../../module/run.ts';
 
+const INHERITED = /^d(efault)?:/;
+
 const params = {
   path: path('The file or folder.', { required: true, aliases: ['name'] }),
   state: choice('`query` only tells.', ['query', 'present', 'absent'], { default: 'query' }),
@@ -20,16 +22,16 @@ const params = {
   use_nfsv4_acls: bool('NFSv4 ACLs are not supported.', { default: false }),
 };
 
-function entryOf(args: Args<typeof params>): { entry: string; inherited: boolean } {
+function entryOf(args: Args<typeof params>): string {
   const { state, entry, etype, entity, permissions } = args;
   if (entry && (etype || entity || permissions))
     fail("'entry' cannot be given along with 'etype', 'entity' or 'permissions'");
-  const text = entry?.replace(/^d(efault)?:/, '') ?? [etype, entity, ...(permissions ? [permissions] : [])].join(':');
+  const text = entry?.replace(INHERITED, '') ?? [etype, entity, ...(permissions ? [permissions] : [])].join(':');
   const parts = text.split(':');
   if (state === 'present' && (parts.length !== 3 || !parts[0])) fail('state present needs an etype and permissions');
   if (state === 'absent' && (parts.length !== 2 || !parts[0]))
     fail('state absent needs an etype and an entity, and takes no permissions');
-  return { entry: text, inherited: args.default || (entry !== undefined && entry !== text) };
+  return text;
 }
 
 export default defineModule({
@@ -44,9 +46,10 @@ export default defineModule({
     if (!host.exists(args.path)) fail('Path not found or not accessible.');
     const path = args.follow ? host.realPath(args.path) : join(host.realPath(dirname(args.path)), basename(args.path));
     const scope = [...(args.recursive ? ['--recursive'] : []), ...(args.follow ? [] : ['--physical'])];
+    const inherited = args.default || INHERITED.test(args.entry ?? '');
     let msg = 'current acl';
     if (state !== 'query') {
-      const { entry, inherited } = entryOf(args);
+      const entry = entryOf(args);
       const mask = { default: [], mask: ['--mask'], no_mask: ['--no-mask'] }[args.recalculate_mask];
       const words = [
         ...scope,
@@ -66,12 +69,12 @@ export default defineModule({
     const listed = await ask(host, [
       program(host, 'getfacl'),
       ...scope,
-      ...(args.default ? ['--default'] : []),
+      ...(inherited ? ['--default'] : []),
       '--omit-header',
       '--absolute-names',
       path,
     ]);
     const acl = listed.trimEnd().split('\n');
-    return { msg, acl: listed.trim() ? acl.filter((line) => !line.startsWith('default:')) : [] };
+    return { msg, acl: listed.trim() ? acl : [] };
   },
 });

@@ -1,7 +1,8 @@
 import { dirname, join } from 'node:path';
 import type { Host } from '../../host/host.ts';
 import type { Changes, Content } from '../../module/change.ts';
-import { ensureAttributes, ensureDirectory, ensureFile, ensureLink } from '../../module/ensure.ts';
+import { holds } from '../../module/content.ts';
+import { ensureAttributes, ensureDirectory, ensureFile, ensureLink, writeOf } from '../../module/ensure.ts';
 import { fail } from '../../module/module.ts';
 import { walk } from '../../module/walk.ts';
 import { modeFor, type Placing } from './placing.ts';
@@ -48,7 +49,7 @@ export async function* copyFromProject(
   return copies;
 }
 
-/** What is new keeps its permissions. As in Ansible, `mode` is for the top folder, and the owner and group for all in it. */
+/** What is copied keeps its permissions. As in Ansible, `mode` is for the top folder, and the owner and group for all in it. */
 export async function* copyFromHost(host: Host, source: string, target: string, args: Placing): Changes {
   if (`${host.realPath(target)}/`.startsWith(`${host.realPath(source, { anyLink: true })}/`))
     fail(`${source} cannot be copied into itself`);
@@ -64,8 +65,12 @@ export async function* copyFromHost(host: Host, source: string, target: string, 
     if (stats.isDirectory()) yield* ensureDirectory(host, to, { ...ownership, mode: modeIfNew(from, to) });
     else if (!args.force && host.lstat(to)) continue;
     else if (stats.isSymbolicLink()) yield* ensureLink(host, to, host.readLink(from) ?? '', quietly);
-    else if (stats.isFile()) yield* ensureFile(host, to, { file: from }, { ...ownership, mode: modeIfNew(from, to) });
-    else fail(`${from} is neither a file, a folder nor a link, and cannot be copied`);
+    else if (stats.isFile()) {
+      const old = host.lstat(to);
+      host.manages(to);
+      if (!old || !(await holds(host, to, old, { file: from })))
+        yield writeOf(to, { file: from }, { ...ownership, mode: stats.mode & 0o7777 });
+    } else fail(`${from} is neither a file, a folder nor a link, and cannot be copied`);
   }
   if (args.owner === undefined && args.group === undefined) return;
   for (const { path } of walk(host, target)) yield* ensureAttributes(host, path, { ...ownership, watched: false });

@@ -148,7 +148,7 @@ export default defineModule({
     }
     if (state === 'link') {
       yield* symbolicLink(host, task, path, args);
-      return { dest: path, src: src ?? null };
+      return { dest: path, src: src ?? (args.follow ? host.readLink(path) : null) };
     }
     if (state === 'hard') {
       yield* hardLink(host, path, args);
