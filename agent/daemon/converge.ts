@@ -110,6 +110,7 @@ export class Convergence {
         check: job.check,
         diff: true,
         verbosity: 0,
+        terse: true,
         tags: run.tags.length > 0 ? run.tags : ['all'],
         skipTags: run.skipTags,
         pythonModules: run.rules.pythonModules,

@@ -22,7 +22,7 @@ export type UserCalls = {
 };
 
 /** What it may ask of the executor's process, about the task at hand. */
-export type ExecutorCalls = Pick<TaskContext, keyof TaskContext> &
+export type ExecutorCalls = Omit<TaskContext, 'resultUnread'> &
   Pick<ChangeObserver, keyof ChangeObserver> & {
     survey(path: string): SourceEntry[];
     read(path: string, position: number): Buffer;

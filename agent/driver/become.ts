@@ -4,7 +4,7 @@ import { processCommand } from '#shared/program.ts';
 import { split } from '#shared/python/shlex.ts';
 import { Unsupported } from '#shared/source/error.ts';
 import type { Dict } from '#shared/values/value.ts';
-import { surveyPlaces } from '../foreign/locate.ts';
+
 import type { Readings } from '../host/readings.ts';
 import type { User } from '../module/accounts.ts';
 import type { Become, Completion, Invocation } from '../module/invocation.ts';
@@ -122,7 +122,7 @@ export class UserProcess {
     try {
       const order = {
         ...orderOf(invocation),
-        foreign: surveyPlaces(invocation.foreign),
+
         args: portable(invocation.args) as Dict,
       };
       const options = { stale: this.generation !== readings.generation, abortable: signal !== undefined };
@@ -145,7 +145,11 @@ export class UserProcess {
         : fail(`${path} is not a file of this task`);
     return {
       find: async (folder, name) => {
-        const path = await current().task.find(folder, name);
+        // The folders of foreign modules are taken as they are on disk: an agent holds only the parts that it needs.
+        const isPlace = Object.values(current().foreign ?? {})
+          .flat()
+          .includes(name);
+        const path = isPlace ? name : await current().task.find(folder, name);
         this.found.push(resolve(path));
         return path;
       },

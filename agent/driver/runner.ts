@@ -22,6 +22,7 @@ function noting(invocation: Invocation, errors: unknown[], { readings }: Site): 
   return {
     ...invocation,
     task: {
+      resultUnread: task.resultUnread,
       find: (folder, name) => note(() => task.find(folder, name)),
       render: (path, options) => note(() => task.render(path, options)),
       decrypt: (path) => note(() => task.decrypt(path)),

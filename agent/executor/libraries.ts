@@ -14,7 +14,6 @@ function withDependencies(role: Role): Role[] {
 /** The `library` folders of a run. As in Ansible, once a role is loaded its modules serve every later task. */
 export class Libraries {
   private readonly met = new WeakSet<Level>();
-  private readonly folders = new Set<string>();
   private places: ForeignPlaces | undefined;
 
   constructor(
@@ -28,12 +27,20 @@ export class Libraries {
     if (this.places && this.met.has(owner)) return this.places;
     this.met.add(owner);
     const roles = [...(task.role ? [task.role, ...task.role.chain] : []), ...play.roles].flatMap(withDependencies);
-    const own = [play.folder, ...roles.map(({ path }) => path)].map((folder) => join(folder, 'library'));
-    for (const folder of [...own, ...this.loading.config.list('DEFAULT_MODULE_PATH')]) {
-      if (this.loading.project.files.kind(folder) === 'directory') this.folders.add(folder);
-    }
-    const collections = collectionRoots(this.loading, play.folder);
-    this.places = { libraries: [...this.folders], collections, python: this.python };
+    const { config, project } = this.loading;
+    const owners = [play.folder, ...roles.map(({ path }) => path)];
+    const existing = (known: readonly string[] = [], ...more: string[]): string[] => [
+      ...new Set([...known, ...more.filter((folder) => project.files.kind(folder) === 'directory')]),
+    ];
+    const own = (name: string): string[] => owners.map((folder) => join(folder, name));
+    const { libraries, moduleUtils, actionPlugins } = this.places ?? {};
+    this.places = {
+      libraries: existing(libraries, ...own('library'), ...config.list('DEFAULT_MODULE_PATH')),
+      moduleUtils: existing(moduleUtils, ...own('module_utils'), ...config.list('DEFAULT_MODULE_UTILS_PATH')),
+      actionPlugins: existing(actionPlugins, ...own('action_plugins')),
+      collections: existing([], ...collectionRoots(this.loading, play.folder)),
+      python: this.python,
+    };
     return this.places;
   }
 

@@ -16,6 +16,8 @@ export interface RunOptions extends ScopeOptions {
   readonly becomePassword?: string | undefined;
   /** `python_modules` in towline.yml. */
   readonly pythonModules?: boolean | undefined;
+  /** The listener does not show what a module that succeeded has returned. */
+  readonly terse?: boolean | undefined;
 }
 
 /** One run of one or more playbooks. */

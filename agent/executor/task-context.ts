@@ -15,9 +15,10 @@ function knownTasks(task: Task): Task[] {
 }
 
 /** What a module may ask of the project and of its task's variables. */
-export function taskContext({ scopes, emit }: Run, task: Task, evaluation: Evaluation): TaskContext {
+export function taskContext({ scopes, emit, options }: Run, task: Task, evaluation: Evaluation): TaskContext {
   const { project } = scopes;
   return {
+    resultUnread: options.terse && !task.keywords.has('register'),
     async find(folder, name) {
       const searchPath = searchPathOf(task);
       const found = findInProject(project.files, searchPath, folder, name);

@@ -1,11 +1,11 @@
-import { basename, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parseJson, toJson } from '#shared/python/json.ts';
+import { Unsupported } from '#shared/source/error.ts';
 import { dict } from '#shared/values/plain.ts';
 import { type Dict, isDict, type Value } from '#shared/values/value.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { Invocation } from '../module/invocation.ts';
 import { fail } from '../module/module.ts';
-import type { Places } from './locate.ts';
 
 /** The arguments are evaluated already, and may hold a command's output: Ansible must not evaluate them again. */
 function inert(value: Value): Value {
@@ -23,14 +23,13 @@ function tasksFor({ module, args }: Invocation, interpreter: Value): Value {
   ];
 }
 
-function settings(places: Places | undefined, host: LocalHost): Record<string, string> {
-  const { libraries = [], collections = [], plugins = [] } = places ?? {};
-  const beside = (name: string): string => plugins.filter((folder) => basename(folder) === name).join(':');
+function settings({ foreign }: Invocation, host: LocalHost): Record<string, string> {
   const installed = [join(host.env.HOME ?? '/root', '.ansible/collections'), '/usr/share/ansible/collections'];
-  const own = {
-    ANSIBLE_LIBRARY: libraries.join(':'),
-    ANSIBLE_MODULE_UTILS: beside('module_utils'),
-    ANSIBLE_ACTION_PLUGINS: beside('action_plugins'),
+  const paths = {
+    ANSIBLE_LIBRARY: foreign?.libraries,
+    ANSIBLE_MODULE_UTILS: foreign?.moduleUtils,
+    ANSIBLE_ACTION_PLUGINS: foreign?.actionPlugins,
+    ANSIBLE_COLLECTIONS_PATH: [...(foreign?.collections ?? []).map((root) => dirname(root)), ...installed],
   };
   return {
     LC_ALL: 'C.UTF-8',
@@ -42,17 +41,21 @@ function settings(places: Places | undefined, host: LocalHost): Record<string, s
     ANSIBLE_NOCOLOR: 'true',
     ANSIBLE_LOAD_CALLBACK_PLUGINS: 'false',
     ANSIBLE_VARS_ENABLED: '',
-    ANSIBLE_COLLECTIONS_PATH: [...collections, ...installed].join(':'),
-    ...Object.fromEntries(Object.entries(own).filter(([, folders]) => folders !== '')),
+    ANSIBLE_PIPELINING: 'true',
+    ...Object.fromEntries(
+      Object.entries(paths).flatMap(([name, folders]) => (folders?.length ? [[name, folders.join(':')]] : [])),
+    ),
   };
 }
 
 /** Runs one Python module through the host's own ansible-core. Its arguments reach it in a private file. */
 export async function runBridged(invocation: Invocation, host: LocalHost): Promise<Dict> {
   const { module, check, diff, task } = invocation;
-  const ansible =
-    host.which('ansible') ??
-    fail(`${module} is a Python module, and this host has no ansible-core to run it. Install it in an earlier task.`);
+  const ansible = host.which('ansible');
+  if (!ansible)
+    throw new Unsupported(`${module} is a Python module, and this host has no ansible-core to run it`, {
+      hint: 'Install it in an earlier task.',
+    });
   const tasks = tasksFor(invocation, (await task.variable('ansible_python_interpreter')) ?? 'auto_silent');
   const argv = [
     ...[ansible, 'localhost', '--inventory', 'localhost,', '--connection', 'local', '--playbook-dir', process.cwd()],
@@ -60,12 +63,16 @@ export async function runBridged(invocation: Invocation, host: LocalHost): Promi
     ...(check ? ['--check'] : []),
     ...(diff ? ['--diff'] : []),
   ];
-  const { rc, stdout, stderr } = await host.query({ argv, env: settings(invocation.foreign, host) }, { opaque: true });
+  const { rc, stdout, stderr } = await host.query({ argv, env: settings(invocation, host) }, { opaque: true });
   const encoded = [...stdout.matchAll(/^ *"msg": "towline-answer:([\w+/=]+)"/gm)].at(-1)?.[1];
   const answer = encoded && parseJson(Buffer.from(encoded, 'base64').toString());
   if (!isDict(answer)) {
     // What follows the first line quotes the task, and so its arguments.
     const reason = /^(?:\[ERROR\]:|ERROR!) (.*)/m.exec(`${stderr}\n${stdout}`)?.[1] ?? stderr.trim();
+    if (reason.includes("couldn't resolve module"))
+      throw new Unsupported(`couldn't resolve module/action '${module}'`, {
+        hint: "Neither the project nor the host's Ansible has it.",
+      });
     return fail(`The host's ansible-core could not run ${module}: ${reason}`, { rc });
   }
   const facts = answer.get('ansible_facts');

@@ -3,29 +3,6 @@ import { join, parse } from 'node:path';
 import type { Invocation } from '../module/invocation.ts';
 import { resolveModule } from '../modules/catalogue.ts';
 
-export type Places = NonNullable<Invocation['foreign']> & {
-  /** The `module_utils` and `action_plugins` folders beside the libraries. */
-  readonly plugins?: readonly string[];
-};
-
-/**
- * Finds which folders are there, once. It is done before a task goes to a `become_user`, who cannot tell a missing
- * folder from a barred one.
- */
-export function surveyPlaces(where: Places | undefined): Places | undefined {
-  if (!where || where.plugins) return where;
-  const existing = (folders: readonly string[]): string[] => folders.filter((folder) => existsSync(folder));
-  const plugins = where.libraries.flatMap((library) =>
-    ['module_utils', 'action_plugins'].map((name) => join(library, '..', name)),
-  );
-  return {
-    ...where,
-    libraries: existing(where.libraries),
-    collections: existing(where.collections),
-    plugins: existing(plugins),
-  };
-}
-
 /** How a module takes its arguments. All but `python` run by themselves. */
 export type Protocol = 'binary' | 'json-file' | 'json-inline' | 'key-values' | 'python';
 
@@ -76,16 +53,7 @@ export function locateForeign(written: string, where: Invocation['foreign']): Fo
   const folders =
     namespace === undefined
       ? where?.libraries
-      : where?.collections.map((root) =>
-          join(
-            root.replace(/\/ansible_collections\/?$/, ''),
-            'ansible_collections',
-            namespace,
-            collection,
-            'plugins/modules',
-            ...below,
-          ),
-        );
+      : where?.collections.map((root) => join(root, namespace, collection, 'plugins/modules', ...below));
   for (const folder of folders ?? []) {
     const file = fileIn(folder, name);
     if (file) return { file, protocol: protocolOf(file) };

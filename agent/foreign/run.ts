@@ -1,38 +1,29 @@
-import { accessSync, constants } from 'node:fs';
 import { Unsupported } from '#shared/source/error.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
 import { completionOf } from './answer.ts';
 import { runBridged } from './bridge.ts';
-import { locateForeign, type Places, surveyPlaces } from './locate.ts';
+import { locateForeign } from './locate.ts';
 import { runStandalone } from './standalone.ts';
 
-function isBarred(folder: string): boolean {
-  try {
-    accessSync(folder, constants.R_OK | constants.X_OK);
-    return false;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EACCES';
-  }
-}
-
 /** A `become_user` who may not read the project is handed copies of its folders. */
-async function withinReach({ foreign: given, task }: Invocation): Promise<Places | undefined> {
-  const foreign = surveyPlaces(given);
-  if (!foreign) return foreign;
+async function withinReach({ module, foreign, task }: Invocation, host: LocalHost): Promise<Invocation['foreign']> {
+  if (!foreign || host.uid === 0) return foreign;
   const reach = (folders: readonly string[]): Promise<string[]> =>
-    Promise.all(folders.map((folder) => (isBarred(folder) ? task.find('files', folder) : folder)));
-  const { libraries, collections, plugins = [] } = foreign;
+    Promise.all(
+      folders.map((folder) => (host.can(folder, 5) ? folder : task.find('files', folder).catch(() => folder))),
+    );
   return {
-    ...foreign,
-    libraries: await reach(libraries),
-    collections: await reach(collections),
-    plugins: await reach(plugins),
+    python: foreign.python,
+    libraries: await reach(foreign.libraries),
+    collections: module.includes('.') ? await reach(foreign.collections) : foreign.collections,
+    moduleUtils: await reach(foreign.moduleUtils),
+    actionPlugins: await reach(foreign.actionPlugins),
   };
 }
 
 export async function runForeign(given: Invocation, host: LocalHost): Promise<Completion> {
-  const invocation = { ...given, foreign: await withinReach(given) };
+  const invocation = { ...given, foreign: await withinReach(given, host) };
   const { module, foreign, observer, check } = invocation;
   const { file, protocol = 'python' } = locateForeign(module, foreign) ?? {};
   if (protocol === 'python' && !foreign?.python) {

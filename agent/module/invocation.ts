@@ -32,7 +32,11 @@ export interface Invocation {
   /** Where a module that is not native may be. */
   readonly foreign?: {
     readonly libraries: readonly string[];
+    /** Each is named `ansible_collections`. */
     readonly collections: readonly string[];
+    /** What Python modules may import, and the action plugins that go with them. */
+    readonly moduleUtils: readonly string[];
+    readonly actionPlugins: readonly string[];
     /** `python_modules` in towline.yml. */
     readonly python: boolean;
   };

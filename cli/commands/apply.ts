@@ -39,6 +39,7 @@ async function apply(playbooks: string[], flags: ApplyFlags): Promise<void> {
       skipTags: tagNames(flags.skipTags, config.list('TAGS_SKIP')),
       startAtTask: flags.startAtTask,
       step: flags.step,
+      terse: !flags.json && config.number('DEFAULT_VERBOSITY') + flags.verbose === 0,
     };
   });
   if (flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags) inspect(request, playbooks, flags);

@@ -26,6 +26,7 @@ beforeAll(async () => {
   host.write('/root/site/towline.yml', 'python_modules: true\n');
   host.write('/root/site/library/note.py', NOTE);
   host.write('/root/site/module_utils/wording.py', "GREETING = 'hello'\n");
+  host.write('/root/site/collections/ansible_collections/ns/coll/plugins/modules/note.py', NOTE);
   await host.sh('useradd ana');
 });
 afterAll(() => host?.down());
@@ -46,15 +47,19 @@ test('arguments arrive unevaluated, with check mode, diff and the environment', 
 });
 
 test("a become_user runs a module from a project that only root can read, and the run's events mark it", async () => {
-  const note = { note: { text: 'a' }, become: true, become_user: 'ana', register: 'got' };
+  const note = { 'ns.coll.note': { text: 'a' }, become: true, become_user: 'ana', register: 'got' };
   expect(await apply([note, said("['hello', 'a', false, 'ana', none]")])).toMatch(/ok=2 +changed=1 .*failed=0/);
   expect(await apply([{ note: {} }], '--json')).toMatch(/"bridged": ?true/);
 });
 
 test("a module's failure is its task's, and a name that Ansible lacks too is said to be unknown", async () => {
-  const output = await apply([{ note: { wrong: 1 }, ignore_errors: true }, { 'no.such.module': {} }]);
+  const output = await apply([
+    { note: { wrong: 1 }, ignore_errors: true },
+    { 'no.such.module': {}, ignore_errors: true },
+  ]);
   expect(output).toContain('Unsupported parameters for (note) module: wrong');
   expect(output).toContain("couldn't resolve module/action 'no.such.module'");
+  expect(output).toMatch(/failed=1 .*ignored=1/);
 });
 
 test('a compiled module needs no bridge', async () => {

@@ -5,7 +5,7 @@ import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, str } from '../../module/params.ts';
 import { program } from '../../module/run.ts';
 import { initScript, startsIn } from './init-scripts.ts';
-import { type Properties, provenEnabled, type Systemctl, showUnit } from './units.ts';
+import { type Properties, provenEnabled, provenRunning, type Systemctl, showUnit } from './units.ts';
 
 const params = {
   name: str('One unit. A name without a suffix is a service.', { aliases: ['service', 'unit'] }),
@@ -111,6 +111,10 @@ export default defineModule({
       else yield* order(systemctl, verb);
     }
     if (!name) return { name: name ?? null, status: {} };
+
+    const onlyRunning = state === 'started' && enabled !== false && !masked && systemctl.system;
+    if (task.resultUnread && onlyRunning && provenRunning(host, name, enabled === true))
+      return { name, enabled, state };
 
     const unit = args.scope === 'global' ? undefined : await showUnit(systemctl, name, host, task);
     const load = unit?.get('LoadState');

@@ -71,3 +71,17 @@ export function provenEnabled(host: Host, name: string, unit: Properties): boole
   const wanted = host.list(CONFIGURATION).some((folder) => /\.(wants|requires)$/.test(folder) && linked(folder));
   return state === (wanted ? 'enabled' : 'disabled') ? wanted : undefined;
 }
+
+/**
+ * Proves from files alone that a service is running, is not masked and, if asked, starts at boot. systemd keeps a link
+ * in /run/systemd/units for journald from a service's start until it is inactive or has failed. False only means that
+ * systemd has to be asked.
+ */
+export function provenRunning(host: Host, name: string, enabled: boolean): boolean {
+  const id = name.endsWith('.service') ? name : `${name}.service`;
+  return (
+    host.lstat(`/run/systemd/units/invocation:${id}`) !== undefined &&
+    host.readLink(`${CONFIGURATION}/${id}`) !== '/dev/null' &&
+    (!enabled || host.exists(`${CONFIGURATION}/multi-user.target.wants/${id}`))
+  );
+}

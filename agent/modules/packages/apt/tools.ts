@@ -62,11 +62,24 @@ function planIn(output: string): string {
   return plan?.[1] ?? /^[\s\S]*?^\d+ upgraded.*/m.exec(output)?.[0] ?? output;
 }
 
+function isDpkgBusy(host: Host): boolean {
+  const inode = host.stat('/var/lib/dpkg/lock-frontend')?.ino;
+  return host.readText('/proc/locks')?.includes(`:${inode} `) ?? false;
+}
+
 /** Asks apt-get what it would do, and has it done only if that is something. */
 export async function* aptGet(host: Host, words: readonly string[], manner: Manner): Changes<Result> {
   const aptGetPath = program(host, 'apt-get');
   const argv = [aptGetPath, '-y', ...words];
-  const simulation = await host.query({ argv: [aptGetPath, '--simulate', '-y', ...words], env: UNATTENDED });
+  const simulate = (): Promise<CommandResult> =>
+    host.query({ argv: [aptGetPath, '--simulate', '-y', ...words], env: UNATTENDED });
+  const deadline = Date.now() + manner.lock_timeout * 1000;
+  let simulation = await simulate();
+  // A simulation takes no lock, and halfway through another program's upgrade the dependencies look broken.
+  while (simulation.rc !== 0 && isDpkgBusy(host) && Date.now() < deadline) {
+    await pause(1);
+    simulation = await simulate();
+  }
   const foreseen = outputOf(argv, simulation);
   if (!/^(Inst|Conf|Remv|Purg|Del) /m.test(simulation.stdout)) return foreseen;
   const done = yield* whenUnlocked(argv, manner, { diff: { prepared: planIn(simulation.stdout) } });

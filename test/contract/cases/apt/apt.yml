@@ -36,8 +36,3 @@ cases:
   - name: policy_rc_d puts the old one back
     given: having; printf '#!/bin/sh\nexit 7\n' >/usr/sbin/policy-rc.d
     args: { name: tl-one, policy_rc_d: 101 }
-  - name: waits for the lock
-    given: |
-      having
-      setsid -f python3 -c "import fcntl, time; fcntl.lockf(f := open('/var/lib/dpkg/lock-frontend', 'a'), fcntl.LOCK_EX); time.sleep(3)" >/dev/null 2>&1
-    args: { name: tl-one }

@@ -1,0 +1,45 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { boot } from './hosts.ts';
+
+let host: Awaited<ReturnType<typeof boot>>;
+
+/** The recap, and each use of systemctl. */
+async function apply(tasks) {
+  host.write('/root/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
+  host.write('/root/calls', '');
+  const output = await host.sh('PATH=/root/bin:$PATH towline apply -c local -i h, /root/site.yml');
+  return { changed: Number(/changed=(\d+)/.exec(output)[1]), calls: host.read('/root/calls').split('\n').slice(0, -1) };
+}
+
+const running = (name, keywords = {}) => ({ service: { name, state: 'started', enabled: true }, ...keywords });
+
+beforeAll(async () => {
+  host = await boot('units');
+  host.write('/root/bin/systemctl', '#!/bin/sh\necho "$*" >>/root/calls\nexec /usr/bin/systemctl "$@"\n', 0o755);
+});
+afterAll(() => host?.down());
+
+test('services that are running and enabled cost no process', async () => {
+  expect(await apply([running('cron'), running('ssh.service')])).toEqual({ changed: 0, calls: [] });
+});
+
+test('one process reads every unit whose result is kept', async () => {
+  const seen = { assert: { that: "[a.status.Id, b.status.Id] == ['cron.service', 'ssh.service']" } };
+  const { calls } = await apply([running('cron', { register: 'a' }), running('ssh', { register: 'b' }), seen]);
+  expect(calls).toEqual(['show -- cron ssh']);
+});
+
+test.each([
+  ['stopped', 'systemctl stop cron'],
+  ['disabled', 'rm /etc/systemd/system/multi-user.target.wants/cron.service'],
+  [
+    'dead',
+    `mkdir /etc/systemd/system/cron.service.d; printf '[Service]\\nRestart=no\\n' >/etc/systemd/system/cron.service.d/a.conf
+     systemctl daemon-reload; kill -9 $(systemctl show --value -p MainPID cron);
+     while systemctl -q is-active cron; do sleep 0.1; done`,
+  ],
+])('a service that is %s is put right', async (_, drift) => {
+  await host.sh(drift);
+  expect((await apply([running('cron')])).changed).toBe(1);
+  expect(await host.sh('systemctl is-active cron; systemctl is-enabled cron')).toBe('active\nenabled');
+});
