@@ -1,11 +1,11 @@
-import { type StateChange, stateDiff } from '../../driver/diff.ts';
+import { stateDiff } from '../../driver/diff.ts';
 import type { Host } from '../../host/host.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { choice, int, listOf, path, record, str } from '../../module/params.ts';
 import { program, run } from '../../module/run.ts';
 import { option } from './options.ts';
 
-type State = StateChange['after'];
+type State = Record<string, unknown>;
 
 interface Follower {
   readonly name: string;
