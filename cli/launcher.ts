@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { PROGRAM_FOLDER, VERSION } from '#shared/program.ts';
 import { runBundle } from './code-cache.ts';
@@ -8,6 +9,13 @@ function usage(): string {
     [`${title}:`, ...Object.entries(commands).map(([name, summary]) => `  ${name.padEnd(12)}${summary}`)].join('\n'),
   );
   return `Usage: towline COMMAND [OPTIONS]\n\n${sections.join('\n\n')}\n\n'towline COMMAND --help' tells more.\n`;
+}
+
+try {
+  homedir();
+} catch {
+  // A container may run us under a uid that has no account, and so no home.
+  process.env.HOME = '/nonexistent';
 }
 
 const name = process.argv[2] ?? '--help';
