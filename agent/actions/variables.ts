@@ -7,6 +7,7 @@ import { TowlineError } from '#shared/source/error.ts';
 import { authored, type Dict, isDict, type RawDict, type Value } from '#shared/values/value.ts';
 import { combine, mergeValues } from '#shared/variables/combine.ts';
 import { searchPathOf } from '#shared/variables/magic.ts';
+import { fail } from '../module/module.ts';
 import { type Args, bool, choice, int, mapping, path, str, strings } from '../module/params.ts';
 import { type ActionContext, defineAction } from './action.ts';
 
@@ -57,7 +58,8 @@ function filesUnder(dir: string, args: Args<typeof INCLUDE_VARS>, { run, task }:
   return walk(root, 1).filter((file) => {
     if (args.extensions.includes(extname(file).slice(1))) return true;
     if (args.ignore_unknown_extensions) return false;
-    throw new TowlineError(`${file} does not have a valid extension: ${args.extensions.join(', ')}`);
+    const message = `${file} does not have a valid extension: ${args.extensions.join(', ')}`;
+    return fail(message, { message });
   });
 }
 

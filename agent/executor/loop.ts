@@ -66,11 +66,18 @@ async function runTurns(
     if (indexName) variables.set(indexName, BigInt(i)).set('ansible_index_var', indexName);
     if (flag('extended', false)) variables.set('ansible_loop', extended(items, i, flag('extended_allitems', true)));
     const evaluation = base.with(carried).with(variables);
-    const done = await attempt(assignment, evaluation);
+    let done = await attempt(assignment, evaluation);
     for (const [key, value] of variables) done.result.set(key, value);
     for (const [key, raw] of ownVariables(assignment, done)) carried.set(key, raw);
     const after = base.with(carried).with(variables);
-    const label = control.has('label') ? after.templar.lenient(control.get('label') ?? null) : item;
+    let label = item;
+    try {
+      label = after.own(control, 'label') ?? item;
+    } catch (error) {
+      // Ansible fails the item for this, even one that was skipped.
+      const failure = failedBy(error, assignment);
+      done = { ...done, error: failure.error, result: new Map([...done.result, ...failure.result]) };
+    }
     const turn = { ...done, variables, label, evaluation };
     turns.push(turn);
     report(turn);
