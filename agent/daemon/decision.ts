@@ -44,14 +44,14 @@ function jobBasis(
 /** A plan changes nothing, so a paused host answers it too. */
 export function planJob({ manifest, history, now }: Situation): Job | undefined {
   if (!manifest?.plan || manifest.plan.id === history.plan) return undefined;
-  const { id, revision, content } = manifest.plan;
+  const { id, revision, content, withholds } = manifest.plan;
   return {
     ...jobBasis(manifest, now),
     revision,
     content,
     trigger: 'manual',
     check: true,
-    plan: { id, published: manifest.content },
+    plan: { id, published: manifest.content, withholds },
   };
 }
 

@@ -18,8 +18,10 @@ export interface Job {
   readonly check: boolean;
   /** The `towline converge` that it answers. */
   readonly converge?: string | undefined;
-  /** For a plan: its id, and the content that is published. */
-  readonly plan?: { readonly id: string; readonly published: ContentIndex | null } | undefined;
+  /** For a plan: its id, the content that is published, and whether it withholds new secrets. */
+  readonly plan?:
+    | { readonly id: string; readonly published: ContentIndex | null; readonly withholds: boolean }
+    | undefined;
   readonly startedAt: number;
   readonly timeoutSeconds: number;
   /** The agent's proxy variables, which the worker passes to its lease holder and to no task. */

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { itemsAt, type Written } from '#shared/playbook/keywords.ts';
+import { builtinName, type Task } from '#shared/playbook/model.ts';
 import { truthy } from '#shared/python/types.ts';
 import { asTowlineError, type TowlineError } from '#shared/source/error.ts';
 import { WithheldError } from '#shared/templating/templar.ts';
 import { dict } from '#shared/values/plain.ts';
-import { type Dict, type Raw, type RawDict, sourceOf, Template } from '#shared/values/value.ts';
+import { type Dict, type Raw, type RawDict, sourceOf, Template, type Withheld } from '#shared/values/value.ts';
 import { Failure } from '../module/module.ts';
 import type { Evaluation } from './evaluation.ts';
 import { type Assignment, type Performance, prepare, topicsOf } from './perform.ts';
@@ -33,10 +34,18 @@ export function skippedBy({ raw }: Written): Attempt {
   };
 }
 
+function heldBack(task: Task, withheld: Withheld, held: string): Attempt {
+  const names = builtinName(task.action) === 'set_fact' ? [...task.args.keys()] : [];
+  const gains = { set: new Map(names.map((name) => [name, withheld])) };
+  return { result: dict({ changed: false, skipped: true, skip_reason: held }), held, gains, elsewhere: withheld };
+}
+
 /** An error as a task's result. A host that waits for a peer has not failed, so that one ends the run. */
-export function failedBy(thrown: unknown, { task }: Assignment): Attempt {
+export function failedBy(thrown: unknown, { task, batch }: Assignment): Attempt {
   const error = asTowlineError(thrown);
   if (error instanceof WithheldError && error.withheld.waitingFor !== undefined) throw error;
+  const held = error instanceof WithheldError ? batch.run.safeguards?.excuseWithheld() : undefined;
+  if (held) return heldBack(task, (error as WithheldError).withheld, held);
   error.at ??= task.at;
   if (error instanceof Unreachable)
     return { error, result: dict({ changed: false, unreachable: true, msg: error.message }) };

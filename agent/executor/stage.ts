@@ -80,6 +80,8 @@ export interface Safeguards {
    * for the module's result. An error that is no TowlineError ends the run, with no `rescue` or `always`.
    */
   hold(undertaking: Undertaking): string | Dict | undefined;
+  /** Why a task that reads a withheld value is held and does not fail, if it is. What it would set is withheld too. */
+  excuseWithheld(): string | undefined;
   /** Hears of each change before it is made: the place to journal topics, keep undo copies and take a lease. */
   observe(undertaking: Undertaking): ChangeObserver;
   /**

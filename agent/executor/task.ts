@@ -32,8 +32,8 @@ function store(
   const merges = scopes.config.mergesDicts;
   if (outcome.noLog) evaluation.secrecy.secret = true;
   const succeeded = outcome.status === 'ok' || outcome.status === 'changed';
-  for (const { gains, delegate } of succeeded ? (done.turns ?? [done]) : []) {
-    if (!gains) continue;
+  for (const { gains, delegate, held } of done.turns ?? [done]) {
+    if (!gains || !(succeeded || held)) continue;
     const delegated = delegate !== undefined && evaluation.flag('delegate_facts');
     for (const name of delegated ? [delegate] : hosts.map((host) => host.name)) {
       const state = scopes.state(name);

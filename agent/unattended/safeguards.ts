@@ -74,6 +74,10 @@ export class Unattended implements Safeguards {
     return untried ? 'It is new or edited, and would really run in check mode, so a plan leaves it out' : undefined;
   }
 
+  excuseWithheld(): string | undefined {
+    return this.setting.job.plan?.withholds ? 'It depends on a secret that only a publish sends' : undefined;
+  }
+
   observe(undertaking: Undertaking): ChangeObserver {
     const content = undertaking.module !== 'ansible.builtin.file';
     return {

@@ -88,10 +88,10 @@ export async function planJob({ store, seal }: Fleet, { plan, name }: Caller): P
     .where('host', '=', name)
     .where('expires_at', '>', Date.now())
     .executeTakeFirst();
-  const content = row && seal.openJson<PlanBody>(row.body, `plan ${plan} ${name}`).content;
-  return row && content
-    ? { id: plan, revision: row.revision, content: { ...content, layers: [...content.layers] } }
-    : null;
+  if (!row) return null;
+  const { content, secrets } = seal.openJson<PlanBody>(row.body, `plan ${plan} ${name}`);
+  const job = { id: plan, revision: row.revision, withholds: secrets.length > 0 };
+  return content && { ...job, content: { ...content, layers: [...content.layers] } };
 }
 
 export async function storePlanResult({ store, seal }: Fleet, host: string, answer: PlanResult): Promise<void> {

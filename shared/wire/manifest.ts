@@ -23,7 +23,13 @@ export type Schedule = z.infer<typeof Schedule>;
 export const DEFAULT_SCHEDULE: Schedule = { cron: '*/5 * * * *', mode: 'enforce', timeoutSeconds: 3600 };
 
 /** An unpublished project to run once in check mode. It never replaces the manifest's own content. */
-export const PlanJob = z.object({ id: Id, revision: Id, content: Index });
+export const PlanJob = z.object({
+  id: Id,
+  revision: Id,
+  content: Index,
+  /** The project would give this host new secrets, which the plan withholds. */
+  withholds: z.boolean().default(false),
+});
 export type PlanJob = z.infer<typeof PlanJob>;
 
 /** Any change of any field comes under a higher sequence. Only new `content` or a new `converge` asks for a run. */

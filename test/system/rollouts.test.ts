@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { encrypt } from '#shared/vault/cipher.ts';
@@ -10,6 +10,8 @@ const PATIENCE = { timeout: 120_000, interval: 500 };
 /** Real agents, each of which writes only to its own folder under `out`. */
 async function fleetOf(count, args = []) {
   const [server, out] = [await startServer(args), scratch()];
+  // A report carries diffs only of files that anyone may read.
+  chmodSync(out, 0o755);
   const names = Array.from({ length: count }, (_, index) => `web${index + 1}`);
   const project = (version, tasks = '', files = {}) =>
     scratch({
@@ -19,7 +21,7 @@ async function fleetOf(count, args = []) {
   gather_facts: false
   vars: {home: "${out}/{{ inventory_hostname }}"}
   tasks:
-    - {name: Folder, file: {path: "{{ home }}", state: directory}}
+    - {name: Folder, file: {path: "{{ home }}", state: directory, mode: "0755"}}
     - {name: Version, copy: {content: "${version}\\n", dest: "{{ home }}/version", mode: "0644"}, notify: Reload}
 ${tasks}
   handlers:
@@ -56,7 +58,8 @@ test('a plan changes and reveals nothing, and predicts what the publish then doe
   const tasks = `
     - {name: Only one, lineinfile: {path: "{{ home }}/extra", line: hello, create: true, mode: "0644"}, when: "inventory_hostname == 'web2'"}
     - {name: Forced, file: {path: "{{ home }}/forced", state: directory}, check_mode: false}
-    - {name: Key, copy: {content: "{{ key }}", dest: "{{ home }}/key"}}`;
+    - {name: Derive, set_fact: {derived: "{{ key | lower }}"}}
+    - {name: Key, copy: {content: "{{ derived }}", dest: "{{ home }}/key"}}`;
   const vault = encrypt(Buffer.from('key: MARKER\n'), { label: 'default', password: Buffer.from('sesame') });
   const next = project('two', tasks, { 'group_vars/web.yml': vault });
 
@@ -68,7 +71,7 @@ test('a plan changes and reveals nothing, and predicts what the publish then doe
     false,
   ]);
   expect(named('secret')).toMatchObject([{ name: 'key', hosts: ['web1', 'web2'] }]);
-  expect(named('unpredicted').map(({ name }) => name)).toEqual(['Forced', 'Key']);
+  expect(named('unpredicted').map(({ name }) => name)).toEqual(['Forced', 'Derive', 'Key']);
   expect(named('handler')).toMatchObject([{ name: 'Reload', hosts: ['web1', 'web2'] }]);
   const predicted = named('change').flatMap(({ name, detail, hosts }) => hosts.map((host) => [host, name, detail]));
 
@@ -82,5 +85,6 @@ test('a plan changes and reveals nothing, and predicts what the publish then doe
     made.push(...changed.map(({ name, diff }) => [host, name, diff]));
   }
   expect(predicted).toHaveLength(3);
+  expect(predicted[0][2]).toContain('-one\n+two');
   expect(predicted.sort()).toEqual(made.sort());
 });
