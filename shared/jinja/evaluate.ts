@@ -24,6 +24,7 @@ function loader(templar: Templar, syntax: Syntax, outermost: string | undefined)
       const { text, tree } = parseTemplate(readTemplate(templar.setting, file), at, {
         ...syntax,
         literalBackslashes: false,
+        readsHeader: false,
       });
       known.set(name, { program: compileTemplate(text, tree).code, at });
     }

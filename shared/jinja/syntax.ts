@@ -18,6 +18,8 @@ export interface Syntax {
   readonly newline: string;
   /** In a YAML string, Ansible takes backslashes between `{{` and `}}` as they stand. */
   readonly literalBackslashes: boolean;
+  /** An included file takes its includer's syntax, and a header in it is plain text. */
+  readonly readsHeader: boolean;
 }
 
 export const FILE_SYNTAX: Syntax = {
@@ -34,6 +36,7 @@ export const FILE_SYNTAX: Syntax = {
   keepTrailingNewline: false,
   newline: '\n',
   literalBackslashes: false,
+  readsHeader: true,
 };
 
 export const VALUE_SYNTAX: Syntax = { ...FILE_SYNTAX, literalBackslashes: true };
@@ -58,7 +61,7 @@ export const HEADER_KEYS: ReadonlyMap<string, keyof Syntax> = new Map([
 /** Applies a `#jinja2:` first line, if there is one, and says where the template proper starts. */
 export function readHeader(text: string, given: Syntax): { syntax: Syntax; start: number } {
   const syntax = { ...given };
-  const end = text.startsWith(HEADER) ? text.indexOf('\n') : undefined;
+  const end = given.readsHeader && text.startsWith(HEADER) ? text.indexOf('\n') : undefined;
   const fail = (message: string, hint?: string): never => {
     throw new JinjaSyntaxError(message, { start: 0, end: end ?? 0 }, hint);
   };

@@ -154,7 +154,7 @@ export function isScalar(value: Raw | undefined): value is Scalar {
 
 /** Trusts the author's text: a Template if it holds Jinja, else the text itself. */
 export function authored(text: string, at?: Position): Template | string {
-  return /\{[{%#]/.test(text) ? new Template(text, at) : text;
+  return /\{[{%#]|^#jinja2:/.test(text) ? new Template(text, at) : text;
 }
 
 /** The author's text, whether or not it holds Jinja. */

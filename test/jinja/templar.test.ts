@@ -29,6 +29,7 @@ const FILES = {
   'vars.yml': VARIABLES,
   'inc.j2': '[{{ word }} {{ x | default("nox") }} {{ l }}]\n',
   'lib.j2': '{% macro m() %}{{ word }}{{ x | default("nox") }}{% endmacro %}{% macro k() %}{{ [1] }}{% endmacro %}body',
+  'header.j2': '#jinja2: lstrip_blocks: True\n  {% if true %}\nin\n  {% endif %}\n',
   'base.j2': 'A{% block b %}base{{ x | default("nox") }}{% endblock %}Z\n',
 };
 const templar = (config) => templarFor(yaml(VARIABLES), FILES, config);
@@ -97,6 +98,7 @@ describe('as ansible-core 2.20 gave', () => {
     ['a\r\n{{ n }}\r\n\r\n', 'a\n7\n'],
     ['{{ l }}\n', '[1, 2, 3]'],
     ['\ufeffa{{ n }}\n', '\ufeffa7\n'],
+    ['a\n{% include "header.j2" %}\n', 'a\n#jinja2: lstrip_blocks: True\n  in\n  \n'],
     ['{{ ansible_managed }}', 'Ansible managed'],
     ["#jinja2: line_statement_prefix: '%', line_comment_prefix: '##'\n% if t:\na ## x\n  % endif\nb", 'a\nb'],
     ["{% set x = 1 %}{% from 'lib.j2' import m with context %}{% set x = 2 %}{{ m() }}", 'nginx1'],
