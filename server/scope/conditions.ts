@@ -3,7 +3,7 @@ import type { Expression } from '#shared/jinja/tree.ts';
 import type { Written } from '#shared/playbook/keywords.ts';
 import { truthy } from '#shared/python/types.ts';
 import { type Raw, Undefined } from '#shared/values/value.ts';
-import { settle } from './possible.ts';
+import { type Locals, settle } from './possible.ts';
 import { attempt } from './unknown.ts';
 import { holdsVolatile, type View } from './view.ts';
 
@@ -15,19 +15,19 @@ export interface Verdict {
 }
 
 /** `a and b` is false if either is, whatever the other may be; and so for `or`. */
-function decide(view: View, node: Expression): boolean | undefined {
+export function decide(view: View, node: Expression, locals: Locals = new Map()): boolean | undefined {
   if (node.kind === 'not') {
-    const inner = decide(view, node.operand);
+    const inner = decide(view, node.operand, locals);
     return inner === undefined ? undefined : !inner;
   }
   if (node.kind === 'binary' && (node.operator === 'and' || node.operator === 'or')) {
     const decisive = node.operator === 'or';
-    const left = decide(view, node.left);
+    const left = decide(view, node.left, locals);
     if (left === decisive) return decisive;
-    const right = decide(view, node.right);
+    const right = decide(view, node.right, locals);
     return right === decisive || left !== undefined ? right : undefined;
   }
-  const value = settle(view, node, new Map());
+  const value = settle(view, node, locals);
   return value === undefined || value instanceof Undefined ? undefined : attempt(() => truthy(value));
 }
 

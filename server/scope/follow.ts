@@ -90,6 +90,8 @@ export interface TemplateUse {
   /** Of the template that includes it. */
   readonly locals?: Locals;
   readonly beside?: string;
+  /** It is given variables, or sees changed ones, that the server does not follow. */
+  readonly hasOwnVariables?: boolean;
 }
 
 /** Sends the templates that a name may come to, and follows what they read. */
@@ -97,16 +99,17 @@ export function followTemplateFile(
   site: Site,
   name: string,
   at: Position | undefined,
-  { syntax = FILE_SYNTAX, locals, beside }: TemplateUse,
+  { syntax = FILE_SYNTAX, locals, beside, hasOwnVariables = false }: TemplateUse,
 ): void {
   const { project } = site.cohort.survey.revision;
   const searchPath = [...searchPathOf(site.level), ...(beside ? [beside] : [])];
   for (const file of needFiles(site, 'templates', name, at, { searchPath })) {
-    if (!isNew(site, `template ${file}`)) continue;
+    if (!isNew(site, `template ${file} ${hasOwnVariables} ${[...(locals?.keys() ?? [])].sort()}`)) continue;
     const start = { file, line: 1, column: 1 };
     const scan = (): void =>
       new Scan(site, parseTemplate(project.readText(file), start, syntax), start, {
         syntax,
+        hasOwnVariables,
         beside: beside ?? dirname(file),
       }).template([], locals);
     // A guess may fit a file that is no template.

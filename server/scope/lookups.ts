@@ -55,8 +55,16 @@ function followTerm(site: Site, name: string, term: string, options: Options, at
   };
   if (name === 'file' || name === 'unvault' || name === 'filetree')
     needFiles(site, 'files', term, at, { vault: name === 'filetree' ? 'header' : 'content' });
-  else if (name === 'template') followTemplateFile(site, term, at, { syntax: syntaxOf(constant) });
-  else if (name === 'ini' || name === 'csvfile') {
+  else if (name === 'template') {
+    // Variables that the template reads see its `template_vars` too.
+    const given = options.get('template_vars');
+    const names =
+      given?.kind === 'dict' ? given.entries.map(([key]) => (key.kind === 'constant' ? String(key.value) : '')) : [];
+    followTemplateFile({ ...site, unknown: new Set([...site.unknown, ...names]) }, term, at, {
+      syntax: syntaxOf(constant),
+      hasOwnVariables: given !== undefined,
+    });
+  } else if (name === 'ini' || name === 'csvfile') {
     if (!options.has('file'))
       needFiles(site, 'files', /\bfile=(\S+)/.exec(term)?.[1] ?? `ansible.${name.slice(0, 3)}`, at);
   } else if (name === 'env') {

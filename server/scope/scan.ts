@@ -10,15 +10,17 @@ import {
   type Target,
   walk,
 } from '#shared/jinja/tree.ts';
+import { MUTATORS } from '#shared/python/container-methods.ts';
 import type { Position } from '#shared/source/position.ts';
 import { authored, type Raw, type Scalar } from '#shared/values/value.ts';
+import { decide } from './conditions.ts';
 import { follow, followName, followTemplateFile, isInertName, type TemplateUse } from './follow.ts';
 import { followDynamicName, followHostvars } from './hostvars.ts';
 import { lintExpression } from './lints.ts';
 import { followLookup } from './lookups.ts';
 import type { Path } from './needs.ts';
 import { type Binding, type Locals, lookupName, type Subject, withAll } from './possible.ts';
-import type { Site } from './site.ts';
+import { ask, type Site } from './site.ts';
 import { isKnown, UNKNOWN } from './unknown.ts';
 import { loopNameOf } from './view.ts';
 
@@ -38,6 +40,8 @@ const BY_MEMBER = new Set([
   'items2dict',
   'attr',
 ]);
+
+const REACHING = new Set(['hostvars', 'vars', 'lookup', 'query', 'q']);
 
 /** A key as it is written: a constant, or an expression. */
 export type Key = { readonly value: Scalar } | { readonly node: Expression };
@@ -72,6 +76,8 @@ export class Scan {
   /** The names that `set` binds. Unlike a loop's, they may be read before that, as the project's own variables. */
   private readonly assigned = new Set<string>();
   private readonly settings = new Map<Node, { locals: Locals }>();
+  /** Whether the project's variables are what a test in this template sees. */
+  private decides: boolean;
   private readonly aliases = new Set<Binding>();
 
   constructor(
@@ -79,12 +85,17 @@ export class Scan {
     private readonly parsed: Parsed<Body | Expression>,
     private readonly origin: Position | undefined,
     private readonly use: TemplateUse = {},
-  ) {}
+  ) {
+    this.decides = !use.hasOwnVariables;
+  }
 
   template(path: Path, outer: Locals = new Map()): void {
     const body = this.parsed.tree as Body;
     const locals = new Map(outer);
     walk(body, (node) => {
+      if (node.kind === 'import') locals.set(node.alias, [undefined]);
+      if (node.kind === 'from') for (const [, alias] of node.names) locals.set(alias, [undefined]);
+      if (node.kind === 'call' && node.callee.kind === 'attribute') this.decides &&= !MUTATORS.has(node.callee.name);
       if (node.kind !== 'set') return;
       const { target, value } = node;
       // A list or dict that a template makes is usually one that it goes on to fill.
@@ -105,7 +116,7 @@ export class Scan {
         locals,
         path.map((value) => ({ value })),
       );
-    else this.statements(body, locals);
+    else this.statements(this.site, body, locals);
   }
 
   condition(): void {
@@ -116,36 +127,63 @@ export class Scan {
     return positionIn(this.parsed.text, span, this.origin);
   }
 
-  private statements(body: Body, locals: Locals): void {
-    const whole = { ...this.site, members: undefined };
-    const later = { ...this.site, members: [] };
+  /** Goes on with the side that a test settles on, or with both. A test is only asked if something rests on it. */
+  private choose<T extends Expression | Body>(
+    site: Site,
+    test: Expression,
+    locals: Locals,
+    sides: [T, T | undefined],
+    then: (side: T, site: Site) => void,
+  ): void {
+    const go = (holds: boolean | undefined, here: Site): void => {
+      for (const [index, side] of sides.entries()) if (side && holds !== (index === 1)) then(side, here);
+    };
+    let matters = false;
+    walk(
+      sides.flatMap((side): readonly Node[] | Node => side ?? []),
+      (node) => {
+        matters ||=
+          'file' in node || (node.kind === 'name' && (REACHING.has(node.name) || !isInertName(site, node.name)));
+        return !matters;
+      },
+    );
+    if (matters && this.decides) ask(site, (view) => decide(view, test, locals), String, go);
+    else go(undefined, site);
+  }
+
+  private statements(site: Site, body: Body, locals: Locals): void {
+    const whole = { ...site, members: undefined };
+    const later = { ...site, members: [] };
     for (const node of body) {
       if (node.kind === 'output') this.expression(whole, node.value, locals);
       else if (node.kind === 'set') {
         Object.assign(this.settings.get(node) ?? {}, { locals });
         this.expression(later, node.value, locals);
-      } else if (node.kind === 'block') this.statements(node.body, locals);
+      } else if (node.kind === 'block') this.statements(site, node.body, locals);
       else if (node.kind === 'if') {
         this.expression(later, node.test, locals);
-        this.statements([...node.body, ...node.otherwise], locals);
+        this.choose(site, node.test, locals, [node.body, node.otherwise], (body, here) =>
+          this.statements(here, body, locals),
+        );
       } else if (node.kind === 'for') {
         this.expression(later, node.items, locals);
         const binding = { node: node.items, each: true, locals, opaque: node.target.kind !== 'variable' };
         const inner = bound(bound(locals, ['loop'], undefined), variablesOf(node.target), binding);
         if (node.test) this.expression(later, node.test, inner);
-        this.statements([...node.body, ...node.otherwise], inner);
+        this.statements(site, [...node.body, ...node.otherwise], inner);
       } else if (node.kind === 'with') {
         for (const [, value] of node.bindings) this.expression(later, value, locals);
         const bind = (inner: Locals, [target, value]: readonly [Target, Expression]): Locals =>
           bound(inner, variablesOf(target), { node: value, each: false, locals, opaque: target.kind !== 'variable' });
-        this.statements(node.body, node.bindings.reduce(bind, locals));
+        this.statements(site, node.body, node.bindings.reduce(bind, locals));
       } else if (node.kind !== 'text') {
         this.expression(whole, node.file, locals);
         withAll(
           whole,
           (possible) => possible.ofNode(node.file, locals),
           (names, here) => {
-            for (const name of names) followTemplateFile(here, name, this.at(node), { ...this.use, locals });
+            for (const name of names)
+              followTemplateFile(here, name, this.at(node), { ...this.use, locals, hasOwnVariables: !this.decides });
           },
         );
       }
@@ -180,23 +218,22 @@ export class Scan {
         return;
       case 'conditional':
         all([node.test], { ...site, members: [] });
-        for (const side of [node.value, node.otherwise]) if (side) this.expression(site, side, locals, keys);
+        this.choose(site, node.test, locals, [node.value, node.otherwise], (side, here) =>
+          this.expression(here, side, locals, keys),
+        );
         return;
       case 'compare':
         this.compare(site, node, locals);
         return;
       case 'capture':
-        this.statements(node.body, locals);
+        this.statements(site, node.body, locals);
         return;
       case 'macro':
         all(node.parameters.map(({ fallback }) => fallback));
         this.statements(
+          site,
           node.body,
-          bound(
-            locals,
-            node.parameters.map(({ name }) => name),
-            undefined,
-          ),
+          bound(locals, ['caller', ...node.parameters.map(({ name }) => name)], undefined),
         );
         return;
       default: {

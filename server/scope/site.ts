@@ -71,7 +71,7 @@ export function isNew(site: Site, key: string): boolean {
   const shared =
     site.level.kind === 'task' && !site.level.keywords.has('vars') ? (site.level.parent as Level) : site.level;
   const context = site.loop ?? ancestry(shared).find(own) ?? shared;
-  return site.needs.isNew(context, `${site.hostOnly} ${site.level.at?.file} ${key}`);
+  return site.needs.isNew(context, `${site.hostOnly} ${[...site.unknown]} ${site.level.at?.file} ${key}`);
 }
 
 /**

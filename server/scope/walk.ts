@@ -190,7 +190,9 @@ function walkStep(outer: Site, step: Step): void {
       JSON.stringify,
       ({ holds, evaluated }, branch) => {
         const here = { ...branch, unknown, certain: branch.certain && holds === true && !site.loop };
-        const readers = isTask ? [here] : [here, ...[...tasksOf([step])].map((task) => ({ ...here, level: task }))];
+        const readers = isTask
+          ? [here]
+          : [here, ...[...tasksOf([step])].map((task) => ({ ...here, level: task, loop: task.loop && task }))];
         for (const reader of readers)
           for (const condition of conditions.slice(0, evaluated)) followCondition(reader, condition);
         if (holds === false) return;
