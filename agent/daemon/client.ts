@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import type { Dispatcher } from 'undici';
+import request from 'undici/lib/api/api-request.js';
+import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
 import { VERSION } from '#shared/program.ts';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { authorityPem } from '#shared/wire/enrolment.ts';
@@ -67,7 +69,7 @@ async function readAnswer(body: AsyncIterable<Buffer>): Promise<unknown> {
 
 /** The agent's line to its server. */
 export class Client {
-  private dispatcher: Promise<Dispatcher> | undefined;
+  private dispatcher: Dispatcher | undefined;
   /** The server's clock minus ours, as last seen. */
   skewMs = 0;
 
@@ -90,16 +92,14 @@ export class Client {
 
   /** The next request gets a new connection. Those under way finish on the old ones. */
   reconnect(): void {
-    this.dispatcher?.then((old) => old.close()).catch(() => {});
+    this.dispatcher?.close().catch(() => {});
     this.dispatcher = undefined;
   }
 
-  private async connect(): Promise<Dispatcher> {
-    const { EnvHttpProxyAgent, Agent } = await import('undici');
+  private connect(): Dispatcher {
     // Plain HTTP is for loopback, and a proxy would see the credential.
-    return this.current.url.startsWith('https:')
-      ? new EnvHttpProxyAgent({ connect: tlsOptions(this.current) })
-      : new Agent();
+    const plain = !this.current.url.startsWith('https:');
+    return new EnvHttpProxyAgent(plain ? { noProxy: '*' } : { connect: tlsOptions(this.current) });
   }
 
   /** Gives a success's body to `read`. Any fault of the network, before or while it reads, becomes Unavailable. */
@@ -115,8 +115,8 @@ export class Client {
       throw new Unavailable(`Cannot reach ${url}: ${messageOf(cause)}`);
     };
     this.dispatcher ??= this.connect();
-    const answer = await (await this.dispatcher)
-      .request({
+    const answer = await request
+      .call(this.dispatcher, {
         origin,
         path: pathname.replace(/\/$/, '') + route,
         method: call.method ?? 'GET',

@@ -15,6 +15,7 @@ import { storedPause } from './pause.ts';
 import { pull } from './pull.ts';
 import { Ticker } from './schedule.ts';
 import { readManaged } from './signatures.ts';
+import { collectWhenQuiet } from './thrift.ts';
 import { confirmUpgrade, mindTrial, upgradeIfOffered } from './upgrade.ts';
 
 /** Under the 60 s after which common proxies give up on a silent request. */
@@ -111,6 +112,7 @@ class Daemon {
         if (this.agent.online) await this.agent.sendReports();
         if (this.agent.online) await this.agent.sendNews();
         failures = 0;
+        collectWhenQuiet();
       } catch (error) {
         if (failures === 0) log.warn(`Reports wait: ${explain(error)}`);
         await sleep(backoff(++failures, error instanceof Unavailable ? error.retryAfterMs : 0));

@@ -38,6 +38,7 @@ async function once({ logFormat, timer = false }: RunFlags): Promise<void> {
 }
 
 async function start({ logFormat }: RunFlags): Promise<void> {
+  (await import('#agent/daemon/thrift.ts')).beThrifty();
   (await import('#agent/daemon/log.ts')).chooseLogFormat(logFormat, 'json');
   await (await import('#agent/daemon/daemon.ts')).runDaemon();
 }

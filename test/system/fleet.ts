@@ -82,7 +82,9 @@ export const localStatus = async (host) => JSON.parse(await host.sh('towline age
 
 /** Publishes, and waits until a resident agent has converged on it. */
 export async function rollOut(server, host, files) {
-  const { applied } = await localStatus(host);
+  const { attempted } = await localStatus(host);
   await server.publish(files);
-  await soon(() => localStatus(host), 60_000).toSatisfy((now) => now.applied !== applied && now.status === 'converged');
+  await soon(() => localStatus(host), 60_000).toSatisfy(
+    (now) => now.attempted !== attempted && now.status === 'converged',
+  );
 }
