@@ -66,7 +66,7 @@ function observer(run: Run, undertaking: () => Undertaking): ChangeObserver {
   const guard = run.safeguards?.observe(undertaking());
   return {
     async before(change) {
-      for (const gathering of run.unsettled.splice(0)) gathering.settle(() => true);
+      for (const gathering of run.unsettled.splice(0)) gathering.settle();
       await guard?.before(change);
     },
     after: async (change) => guard?.after(change),

@@ -17,8 +17,8 @@ import { VIRTUALIZATION } from './virtualization.ts';
 export interface Gathering {
   /** By name without `ansible_`, but for `ansible_local`. Each value is a Deferred, whose group is read at first use. */
   readonly facts: RawDict;
-  /** Called before the play's first change: reads now each unread group that has a wanted fact. */
-  settle(wanted: (name: string) => boolean): void;
+  /** Called before the play's first change: reads now each group that is still unread. */
+  settle(): void;
 }
 
 export interface GatherOptions {
@@ -65,9 +65,8 @@ export function gatherFacts({ subset = ['all'], filter = [], ...options }: Gathe
   if (filter.length === 0) facts.set('gather_subset', [...subset]).set('module_setup', true);
   return {
     facts,
-    settle(wanted: (name: string) => boolean): void {
-      for (const group of groups)
-        if (!readings.has(group) && group.names.some((name) => facts.has(name) && wanted(name))) read(group);
+    settle(): void {
+      for (const group of groups) if (group.names.some((name) => facts.has(name))) read(group);
     },
   };
 }

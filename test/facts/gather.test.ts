@@ -49,12 +49,12 @@ test('a filter may leave out the prefix', () => {
 });
 
 test.each([
-  ['at its first use', () => false, 2n],
-  ['before a change, if the play names it', (name) => name === 'ansible_local', 1n],
-])('a fact is read %s', (_, wanted, expected) => {
+  ['at its first use', false, 2n],
+  ['before a change', true, 1n],
+])('a fact is read %s', (_, changes, expected) => {
   const factPath = scratch({ 'count.fact': '1' });
-  const { facts, settle } = gatherFacts({ environment, factPath });
-  settle(wanted);
+  const { facts, settle } = gatherFacts({ environment, factPath, filter: ['ansible_local'] });
+  if (changes) settle();
   writeFileSync(join(factPath, 'count.fact'), '2');
   expect(facts.get('ansible_local').get().get('count')).toBe(expected);
 });

@@ -1,11 +1,10 @@
 import { stateDiff } from '../../driver/diff.ts';
 import type { Host } from '../../host/host.ts';
+import type { State } from '../../module/attributes.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { choice, int, listOf, path, record, str } from '../../module/params.ts';
 import { program, run } from '../../module/run.ts';
 import { option } from './options.ts';
-
-type State = Record<string, unknown>;
 
 interface Follower {
   readonly name: string;

@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import { asBytes, asText } from '../../module/lines.ts';
-import { defineModule, fail } from '../../module/module.ts';
+import { defineModule, fail, type Result } from '../../module/module.ts';
 import { type Args, bool, choice, path, str } from '../../module/params.ts';
-import { systemCrontab, userCrontab } from './crontab/storage.ts';
+import { spooledCrontab, systemCrontab, userCrontab } from './crontab/storage.ts';
 
 const MARKER = '#Ansible: ';
 
@@ -84,6 +84,20 @@ function render(lines: readonly string[]): string {
   return lines.length === 0 ? '' : `${lines.join('\n').replace(/[\r\n]+$/, '')}\n`;
 }
 
+function edit(text: string, args: Arguments): { lines: string[]; changed: boolean } {
+  const before = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+  const lines = args.env ? withVariable(before, args) : withJob(before, args);
+  // cron ignores a last line that has no end.
+  return { lines, changed: lines.join('\n') !== before.join('\n') || /[^\n]$/.test(text) };
+}
+
+function contents(lines: readonly string[]): Result {
+  return {
+    jobs: lines.filter((line) => line.startsWith(MARKER)).map((line) => asText(line.slice(MARKER.length))),
+    envs: lines.filter((line) => /^\S+=/.test(line)).map((line) => asText(line.slice(0, line.indexOf('=')))),
+  };
+}
+
 export default defineModule({
   name: 'ansible.builtin.cron',
   summary: 'Keep a job or a variable in a crontab.',
@@ -103,24 +117,23 @@ export default defineModule({
     if (cron_file && !/^[\w-]+$/.test(basename(cron_file)))
       task.warn(`cron may pass over '${basename(cron_file)}': use only letters, digits, '_' and '-' in the name.`);
 
+    const spooled = cron_file ? undefined : await spooledCrontab(host, args.user);
+    const proof = spooled === undefined ? undefined : edit(spooled, args);
+    if (proof && !proof.changed) return contents(proof.lines);
+
     const crontab = cron_file ? systemCrontab(host, cron_file) : await userCrontab(host, args.user);
-    const before = crontab.text === '' ? [] : crontab.text.replace(/\r?\n$/, '').split(/\r?\n/);
-    const lines = args.env ? withVariable(before, args) : withJob(before, args);
-    let backup: string | undefined;
-    // cron ignores a last line that has no end.
-    if (lines.join('\n') !== before.join('\n') || /[^\n]$/.test(crontab.text)) {
-      if (args.backup) {
-        backup = join(host.env.TMPDIR ?? '/tmp', `crontab${crypto.randomUUID().slice(0, 8)}`);
-        const content = Buffer.from(crontab.text, 'latin1');
-        yield { kind: 'write', path: backup, content, attributes: { mode: 0o600 }, diff: false };
-      }
-      yield* crontab.replace(render(lines));
+    const { lines, changed } = edit(crontab.text, args);
+    const backup =
+      changed && args.backup && join(host.env.TMPDIR ?? '/tmp', `crontab${crypto.randomUUID().slice(0, 8)}`);
+    if (backup) {
+      const content = Buffer.from(crontab.text, 'latin1');
+      yield { kind: 'write', path: backup, content, attributes: { mode: 0o600 }, diff: false };
     }
+    if (changed) yield* crontab.replace(render(lines));
     return {
-      jobs: lines.filter((line) => line.startsWith(MARKER)).map((line) => asText(line.slice(MARKER.length))),
-      envs: lines.filter((line) => /^\S+=/.test(line)).map((line) => asText(line.slice(0, line.indexOf('=')))),
+      ...contents(lines),
       cron_file,
-      state: cron_file && before.length > 0 && lines.length === 0 ? state : undefined,
+      state: cron_file && changed && lines.length === 0 ? state : undefined,
       backup_file: backup && host.exists(backup) ? backup : undefined,
     };
   },

@@ -41,22 +41,24 @@ export function systemCrontab(host: Host, name: string): Crontab {
   };
 }
 
+/** A user's crontab as it lies in the spool, if that can be read. It may prove that nothing is to be done, and no more. */
+export async function spooledCrontab(host: Host, user: string | undefined): Promise<string | undefined> {
+  const name = user ?? (await findUser(host, host.uid))?.name;
+  const spool = host.uid === 0 && name && !name.includes('/') && SPOOLS.find((folder) => host.exists(folder));
+  if (!spool) return undefined;
+  host.manages(`${spool}/${name}`);
+  return (host.read(`${spool}/${name}`)?.toString('latin1') ?? '').replace(HEADER, '');
+}
+
 export async function userCrontab(host: Host, user: string | undefined): Promise<Crontab> {
-  const own = (await findUser(host, host.uid))?.name;
-  const crontab = [program(host, 'crontab'), ...(user === undefined || user === own ? [] : ['-u', user])];
-  const name = user ?? own;
-  const spools = host.uid === 0 && name && !name.includes('/') ? SPOOLS.filter((folder) => host.exists(folder)) : [];
-  const path = spools.length > 0 ? `${spools[0]}/${name}` : undefined;
-  let stored: string;
-  if (path) {
-    host.manages(path);
-    stored = host.read(path)?.toString('latin1') ?? '';
-  } else {
-    const { rc, stdout, stderr } = await host.query({ argv: [...crontab, '-l'] });
-    if (rc > 1) fail(`Unable to read crontab: ${stderr}`);
-    stored = asBytes(stdout);
-  }
-  const before = stored.replace(HEADER, '');
+  const own = user === undefined || user === (await findUser(host, host.uid))?.name;
+  const crontab = [program(host, 'crontab'), ...(own ? [] : ['-u', user])];
+  const { rc, stdout, stderr } = await host.query({ argv: [...crontab, '-l'] });
+  if (rc > 1) fail(`Unable to read crontab: ${stderr}`);
+  const listed = asBytes(stdout).replace(HEADER, '');
+  // The spool has the bytes of a crontab that is not UTF-8.
+  const spooled = await spooledCrontab(host, user);
+  const before = spooled !== undefined && asText(spooled) === asText(listed) ? spooled : listed;
   const header = user === undefined ? 'crontab' : `crontab for user "${user}"`;
   return {
     text: before,
