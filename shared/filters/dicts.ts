@@ -62,7 +62,7 @@ function requiredMember(item: Value, key: Value): Value {
 
 export function dictToItems(dict: Value, keyName: Value = 'key', valueName: Value = 'value'): Dict[] {
   return Array.from(expectDict(dict, 'the input'), ([key, value]) =>
-    new Map().set(expectKey(keyName), key).set(expectKey(valueName), value),
+    new Map().set(expectKey(keyName), key).set(expectKey(valueName), defined(value)),
   );
 }
 

@@ -63,7 +63,10 @@ function setFilter(operation: keyof typeof SET_OPERATIONS): Plugin {
 export function product(lists: readonly (readonly Value[])[]): Value[][] {
   limitItems(lists.reduce((count, list) => count * list.length, lists.length));
   if (lists.some((list) => list.length === 0)) return [];
-  return lists.reduce<Value[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]]);
+  return lists.reduce<Value[][]>(
+    (rows, list) => rows.flatMap((row) => list.map((item) => [...row, defined(item)])),
+    [[]],
+  );
 }
 
 /** Every way to pick `size` items, in itertools' order. */
@@ -89,7 +92,7 @@ function picks(items: readonly Value[], size: number, ordered: boolean): Value[]
 export function zip(inputs: readonly Value[], length: (...lengths: number[]) => number, fill: Value = null): Value[][] {
   const lists = inputs.map(iterate);
   return Array.from({ length: length(...lists.map((list) => list.length)) }, (_, index) =>
-    lists.map((list) => (index < list.length ? (list[index] as Value) : fill)),
+    lists.map((list) => (index < list.length ? defined(list[index] as Value) : fill)),
   );
 }
 
@@ -105,7 +108,7 @@ export function onlyKeyword(keywords: Dict, name: string): Value | undefined {
 
 export const LIST_FILTERS: Registry<Plugin> = {
   flatten: plugin(['levels?', 'skip_nulls?'], (items, levels = null, skipNulls = true) =>
-    flatten(iterate(items), Number(optional(levels, 'levels', toInt) ?? Infinity), truthy(skipNulls)),
+    flatten(iterate(items), Number(optional(levels, 'levels', toInt) ?? Infinity), truthy(skipNulls)).map(defined),
   ),
 
   unique: plugin(['case_sensitive?', 'attribute?'], (input, caseSensitive = null, attribute = null) => {
@@ -116,7 +119,9 @@ export const LIST_FILTERS: Registry<Plugin> = {
       return typeof key === 'string' && !truthy(caseSensitive) ? key.toLowerCase() : key;
     };
     // Where Jinja's filter fails on lists and dicts, Ansible falls back on one that minds case.
-    return attribute !== null || items.every(isHashable) ? distinct(items, keyOf) : distinct(items);
+    return attribute !== null || caseSensitive !== null || items.every(isHashable)
+      ? distinct(items, keyOf)
+      : distinct(items);
   }),
 
   union: setFilter('union'),

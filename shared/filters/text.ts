@@ -20,7 +20,7 @@ const COMMENT_STYLES: Readonly<Record<string, readonly [beginning: string, decor
 function comment(text: string, style: Value, keywords: Dict): string {
   const usual = choose(COMMENT_STYLES, style, 'the style');
   const option = (name: string, otherwise: string): string =>
-    keywords.has(name) ? str(keywords.get(name) ?? null) : otherwise;
+    keywords.has(name) ? str(keywords.get(name) ?? '') : otherwise;
   const count = (name: string): number => Number(toInt(keywords.get(name) ?? 1n));
   const decoration = option('decoration', usual[1]);
   const bare = strip(decoration, null, 'right');
@@ -36,7 +36,7 @@ function comment(text: string, style: Value, keywords: Dict): string {
 }
 
 function decodeBase64(text: string, urlSafe: boolean): Buffer {
-  const marks = text.replace(urlSafe ? /[^\w+/=-]/g : /[^A-Za-z\d+/=]/g, '');
+  const marks = text.replace(urlSafe ? /[^\w+/=-]/g : /[^A-Za-z\d+/=]/g, '').replace(/^=+/, '');
   const digits = marks.includes('=') ? marks.indexOf('=') : marks.length;
   // Node takes text that is cut short, where Python does not.
   if (digits % 4 === 1 || marks.length < Math.ceil(digits / 4) * 4)

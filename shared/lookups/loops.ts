@@ -39,8 +39,10 @@ function withSubelements([items = null, name = null, flags = new Map(), ...more]
   const skipMissing = new Options(new Map()).with(written, ['skip_missing']).flag('skip_missing');
   const path = expectString(name, 'the key').split('.');
   if (isSkipped(items)) return [];
+  const endsEarly = (item: Value): boolean =>
+    !isDict(path.slice(0, -1).reduce((found, key) => (isDict(found) ? (found.get(key) ?? null) : null), item));
   const kept = (isDict(items) ? [...items.values()] : expectList(items, 'the first term')).filter(
-    (item) => !isSkipped(item),
+    (item) => !isSkipped(item) && !(skipMissing && isDict(item) && endsEarly(item)),
   );
   return subelements(kept, path, skipMissing).map(([item, entry]) => tuple([without(item, path), entry]));
 }

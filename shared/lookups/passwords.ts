@@ -7,7 +7,7 @@ import { strip } from '../python/strings.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Lookup, Registry } from '../templating/plugin.ts';
 import type { Templar } from '../templating/templar.ts';
-import { eachTerm, lookup, type Options, splitTerm } from './options.ts';
+import { eachTerm, lookup, Options, splitTerm } from './options.ts';
 import { playbookFolder } from './search.ts';
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz';
@@ -39,7 +39,7 @@ function generate(options: Options): string {
     .map((name) => ALPHABETS.get(name) ?? name)
     .join('')
     .replace(/["']/g, '');
-  return new Random(options.text('seed') ?? null).text(alphabet, options.integer('length') ?? 20);
+  return new Random(options.text('seed')).text(alphabet, options.integer('length') ?? 20);
 }
 
 /** A password file holds `PASSWORD`, and once it has been hashed, ` salt=SALT` and perhaps ` ident=2b`. */
@@ -63,7 +63,14 @@ function completed(stored: string | undefined, options: Options): string {
 function password(term: string, given: Options, { setting }: Templar): string[] {
   const [path = term, written] = term.includes(' ') ? splitTerm(term) : [term, []];
   if (!term.startsWith(path)) throw new TowlineError("a password's path must come before its options");
-  const options = given.with(written, ['length', 'encrypt', 'chars', 'ident', 'seed']);
+  // As in Ansible, options in the term replace all keywords.
+  const options = (written.length > 0 ? new Options(new Map()) : given).with(written, [
+    'length',
+    'encrypt',
+    'chars',
+    'ident',
+    'seed',
+  ]);
   const update = (stored: string | undefined): string => completed(stored, options);
   const file = resolve(
     playbookFolder(setting),

@@ -54,4 +54,12 @@ function csvfile(term: string, given: Options, { setting }: Templar): Value[] {
   return [cell];
 }
 
-export const TABLE_LOOKUPS: Registry<Lookup> = { ini: eachTerm(ini), csvfile: eachTerm(csvfile) };
+export const TABLE_LOOKUPS: Registry<Lookup> = {
+  ini: eachTerm(ini),
+  csvfile: {
+    run(terms, ...rest) {
+      if (terms.length === 0) throw new TowlineError('csvfile needs a key to look up');
+      return eachTerm(csvfile).run(terms, ...rest);
+    },
+  },
+};

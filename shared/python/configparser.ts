@@ -7,9 +7,9 @@ export interface IniEntry {
   readonly at: Position;
 }
 
-export type IniSection = Map<string, IniEntry>;
+type IniSection = Map<string, IniEntry>;
 
-export interface IniOptions {
+interface IniOptions {
   readonly keepCase?: boolean;
   readonly allowNoValue?: boolean;
   /** What starts a comment after white space in the middle of a line. */

@@ -10,7 +10,7 @@ const ALPHABET = './0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwx
 const MAX_PASSWORD_BYTES = 4096;
 const NOTHING = Buffer.alloc(0);
 
-export interface CryptOptions {
+interface CryptOptions {
   readonly salt?: string | undefined;
   readonly rounds?: number | undefined;
   /** bcrypt's version, such as `2y`. */

@@ -13,10 +13,8 @@ export interface Moment {
 }
 
 export const MIDNIGHT = { hour: 0, minute: 0, second: 0, microsecond: 0 } as const;
-export const MONTHS = 'January February March April May June July August September October November December'.split(
-  ' ',
-);
-export const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
+const MONTHS = 'January February March April May June July August September October November December'.split(' ');
+const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const DAY = 86_400_000;
 
 /** The reading as if it were in UTC, to the second. Fields that are out of range carry over. */

@@ -1,3 +1,4 @@
+import { crypto } from '../python/hashlib.ts';
 import { type Envelope, writeEnvelope } from './format.ts';
 
 const BLOCK = 16;
@@ -6,11 +7,6 @@ const BLOCK = 16;
 export interface VaultKey {
   readonly label: string;
   readonly password: Buffer;
-}
-
-/** Most runs open no vault, and need not pay for loading this. */
-function crypto(): typeof import('node:crypto') {
-  return process.getBuiltinModule('node:crypto');
 }
 
 function derive(password: Buffer, salt: Buffer): { crypt(data: Buffer): Buffer; sign(data: Buffer): Buffer } {

@@ -11,7 +11,7 @@ import { Pen } from './pen.ts';
 import { readPlain } from './scalars.ts';
 
 /** PyYAML's options. */
-export interface DumpOptions {
+interface DumpOptions {
   readonly indent?: number | undefined;
   /** A negative width never folds. */
   readonly width?: number | undefined;

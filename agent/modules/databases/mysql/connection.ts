@@ -89,15 +89,23 @@ async function waysIn(args: LoginArgs, host: Host): Promise<ConnectionOptions[]>
   const isLocal = server === 'localhost';
   const named = args.login_unix_socket || (isLocal ? option('socket') : undefined);
   const usual = USUAL_SOCKETS.filter((socket) => isLocal && port === 3306 && host.exists(socket));
-  const places = named
-    ? [{ socketPath: named }]
-    : [...usual.map((socketPath) => ({ socketPath })), { host: server, port }];
+  const tls = tlsOptions(args, host, option);
+  // Like the mysql client, we encrypt if the server can. MySQL 8's usual plugin needs that for a first login.
+  const overTcp = (tls.ssl ? [tls] : [{ ssl: { rejectUnauthorized: false } }, {}]).map((each) => ({
+    host: server,
+    port,
+    ...each,
+  }));
+  const places = [
+    ...(named ? [named] : usual).map((socketPath) => ({ socketPath, ...tls })),
+    ...(named ? [] : overTcp),
+  ];
 
   const user = args.login_user ?? option('user') ?? (await findUser(host, host.uid))?.name ?? 'root';
   const logins = [{ user, password: args.login_password ?? option('password') ?? '' }];
   if (args.check_implicit_admin) logins.unshift({ user: 'root', password: '' });
-  const common = { connectTimeout: args.connect_timeout * 1000, ...tlsOptions(args, host, option) };
-  return logins.flatMap((login) => places.map((place) => ({ ...common, ...login, ...place })));
+  const connectTimeout = args.connect_timeout * 1000;
+  return logins.flatMap((login) => places.map((place) => ({ connectTimeout, ...login, ...place })));
 }
 
 export async function connect(args: LoginArgs, host: Host): Promise<MysqlSession> {

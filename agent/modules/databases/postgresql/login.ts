@@ -1,3 +1,4 @@
+import { checkServerIdentity } from 'node:tls';
 import type { ClientConfig } from 'pg';
 import { str as text } from '#shared/python/repr.ts';
 import { Unsupported } from '#shared/source/error.ts';
@@ -86,7 +87,7 @@ function storedPassword(login: Login, wanted: readonly (string | undefined)[], h
   return entry?.[4] ?? fail('the server asks for a password, and none was given');
 }
 
-function tlsOptions(login: Login, host: Host): ClientConfig['ssl'] {
+function tlsOptions(login: Login, server: string, host: Host): ClientConfig['ssl'] {
   const read = (file: string | undefined, usual: string): Buffer | undefined =>
     host.read(file ?? `${host.env.HOME}/.postgresql/${usual}`);
   const usesSystem = login.sslrootcert === 'system';
@@ -98,7 +99,9 @@ function tlsOptions(login: Login, host: Host): ClientConfig['ssl'] {
     cert: read(login.sslcert, 'postgresql.crt'),
     key: read(login.sslkey, 'postgresql.key'),
     rejectUnauthorized: usesSystem || ca !== undefined,
-    ...(login.sslmode !== 'verify-full' && !usesSystem && { checkServerIdentity: () => undefined }),
+    // Left to itself, Node would check an IP address's certificate for the name localhost.
+    checkServerIdentity: (_, certificate) =>
+      login.sslmode === 'verify-full' || usesSystem ? checkServerIdentity(server, certificate) : undefined,
   };
 }
 
@@ -132,6 +135,6 @@ export function waysIn(login: Login, host: Host): ClientConfig[] {
       connectionTimeoutMillis,
     };
     const attempts = isSocket ? [false] : (ATTEMPTS[login.sslmode ?? 'prefer'] ?? [true]);
-    return attempts.map((secure) => ({ ...common, ssl: secure && tlsOptions(login, host) }));
+    return attempts.map((secure) => ({ ...common, ssl: secure && tlsOptions(login, server, host) }));
   });
 }

@@ -2,12 +2,13 @@ reads: true
 ignore: [msg]
 probe: |
   mariadb -Ne "select concat(quote(user), '@', quote(host)) from mysql.user where user like 'u%' or user = '' order by 1" |
-    while read -r account; do mariadb -Ne "show create user $account; show grants for $account"; done
+    while read -r account; do mariadb -Ne "show create user $account; show grants for $account" | sort; done
 cases:
   - name: creates
+    given: mariadb -e 'create database sales; create table sales.t (n int)'
     args: {name: u1}
   - name: creates with a password and privileges
-    args: {name: u2, host: 10.%, password: "it's é", priv: 'shop.*:ALL,GRANT/*.*:process,Replication Client/b\_%.*:SELECT'}
+    args: {name: u2, host: 10.%, password: "it's é", priv: 'sales.*:ALL,GRANT/*.*:process,Replication Client/b\_%.*:SELECT'}
   - name: changes the password
     args: {name: u1, password: changed}
   - name: takes a hash
@@ -19,22 +20,22 @@ cases:
   - name: takes another host's password
     args: {name: u1, host: elsewhere, password: other, update_password: on_new_username}
   - name: replaces privileges
-    args: {name: u2, host: 10.%, priv: 'shop.*:SELECT,INSERT/`remote`.*:SELECT'}
+    args: {name: u2, host: 10.%, priv: 'sales.*:SELECT,INSERT/`remote`.*:SELECT'}
   - name: appends privileges
-    args: {name: u2, host: 10.%, priv: {'shop.*': 'UPDATE,GRANT', 'shop.t': 'SELECT(n),INSERT'}, append_privs: true}
+    args: {name: u2, host: 10.%, priv: {'sales.*': 'UPDATE,GRANT', 'sales.t': 'SELECT(n),INSERT'}, append_privs: true}
   - name: subtracts privileges
-    args: {name: u2, host: 10.%, priv: 'shop.*:INSERT,DELETE', subtract_privs: true}
+    args: {name: u2, host: 10.%, priv: 'sales.*:INSERT,DELETE', subtract_privs: true}
   - name: widens to all
-    args: {name: u2, host: 10.%, priv: '*.*:ALL/shop.*:ALL'}
+    args: {name: u2, host: 10.%, priv: '*.*:ALL/sales.*:ALL'}
   - name: narrows to usage
     args: {name: u2, host: 10.%, priv: '*.*:USAGE'}
   - name: grants on a procedure
-    given: mariadb shop -e 'create procedure p() select 1'
-    args: {name: u1, priv: 'PROCEDURE shop.p:EXECUTE'}
+    given: mariadb sales -e 'create procedure p() select 1'
+    args: {name: u1, priv: 'PROCEDURE sales.p:EXECUTE'}
   - name: fails for an unknown privilege
-    args: {name: u1, priv: 'shop.*:FLY', append_privs: true}
+    args: {name: u1, priv: 'sales.*:FLY', append_privs: true}
   - name: fails for a bad privilege text
-    args: {name: u1, priv: shop}
+    args: {name: u1, priv: sales}
   - name: changes every host
     args: {name: u1, host_all: true, password: everywhere}
   - name: sets limits

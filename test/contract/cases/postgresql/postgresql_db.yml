@@ -21,6 +21,15 @@ cases:
     args: {name: other, owner: nobody}
   - name: logs in with a password, over TLS
     args: {name: remote, login_host: 127.0.0.1, login_user: admin, login_password: sesame, ssl_mode: require}
+  - name: logs in by a password file, trusting an authority
+    given: echo 'localhost:5432:*:admin:sesame' > pass && chmod 600 pass
+    args: {name: remote, login_host: localhost, login_user: admin, ssl_mode: verify-ca, ca_cert: /etc/ssl/certs/ssl-cert-snakeoil.pem, connect_params: {passfile: '{{ dir }}/pass'}}
+  - name: refuses a server that the authority did not sign
+    given: openssl req -x509 -newkey ed25519 -nodes -keyout /dev/null -subj /CN=other -out /srv/other.pem 2> /dev/null
+    args: {name: other, login_host: localhost, login_user: admin, login_password: sesame, ssl_mode: require, ca_cert: /srv/other.pem}
+    says: certificate
+  - name: refuses a certificate for another name
+    args: {name: other, login_host: 127.0.0.1, login_user: admin, login_password: sesame, ssl_mode: verify-full, ca_cert: /etc/ssl/certs/ssl-cert-snakeoil.pem}
   - name: fails for a wrong password
     args: {name: other, login_host: localhost, login_user: admin, login_password: wrong}
     says: unable to connect to database
