@@ -1,7 +1,8 @@
 import { ACTION_SPECS } from '#agent/actions/catalogue.ts';
 import { fileParams } from '#agent/module/file-params.ts';
 import type { Param, Params, Spec } from '#agent/module/params.ts';
-import { FAMILIES, loadModule, shortName } from '#agent/modules/catalogue.ts';
+import { FAMILIES, loadModule } from '#agent/modules/catalogue.ts';
+import { shortName } from '#shared/text/short-name.ts';
 
 /** A parameter as the reference shows it. A member of a dict is named `outer.inner`. */
 interface Row {

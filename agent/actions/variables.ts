@@ -1,8 +1,8 @@
-import { basename, extname, join, resolve } from 'node:path';
+import { extname } from 'node:path';
 import { findInProject, placesToSearch } from '#shared/lookups/search.ts';
 import { checkVariableName } from '#shared/playbook/keywords.ts';
+import { filesOfFolder } from '#shared/playbook/variables-folder.ts';
 import { operate } from '#shared/python/arithmetic.ts';
-import { compileRegex } from '#shared/python/regex.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { authored, type Dict, isDict, type RawDict, type Value } from '#shared/values/value.ts';
 import { combine, mergeValues } from '#shared/variables/combine.ts';
@@ -41,21 +41,7 @@ const INCLUDE_VARS = {
 };
 
 function filesUnder(dir: string, args: Args<typeof INCLUDE_VARS>, { run, task }: ActionContext): string[] {
-  const { files } = run.scopes.project;
-  const beside = searchPathOf(task).at(task.role ? 0 : -2) ?? run.scopes.playbookFolder;
-  const root = resolve(beside, task.role && dir.split('/')[0] !== 'vars' ? 'vars' : '.', dir);
-  if (files.kind(root) !== 'directory') throw new TowlineError(`${root} directory does not exist`);
-  const wanted = (name: string): boolean =>
-    (!args.files_matching || compileRegex(args.files_matching).test(name)) &&
-    !args.ignore_files.some((pattern) => compileRegex(`${pattern}$`).test(name));
-  const walk = (folder: string, depth: number): string[] => {
-    const entries = files.list(folder).map((name) => join(folder, name));
-    const deeper =
-      args.depth > 0 && depth >= args.depth ? [] : entries.filter((each) => files.kind(each) === 'directory');
-    const here = entries.filter((each) => files.kind(each) === 'file' && wanted(basename(each)));
-    return [...here, ...deeper.flatMap((each) => walk(each, depth + 1))];
-  };
-  return walk(root, 1).filter((file) => {
+  return filesOfFolder(run.scopes.project.files, task, dir, args).filter((file) => {
     if (args.extensions.includes(extname(file).slice(1))) return true;
     if (args.ignore_unknown_extensions) return false;
     const message = `${file} does not have a valid extension: ${args.extensions.join(', ')}`;

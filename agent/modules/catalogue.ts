@@ -1,3 +1,4 @@
+import { shortName } from '#shared/text/short-name.ts';
 import type { Module } from '../module/module.ts';
 import { COMMANDS } from './commands/list.ts';
 import { DATABASES } from './databases/list.ts';
@@ -23,10 +24,6 @@ export const FAMILIES: Readonly<Record<string, ModuleList>> = {
 const LOADERS = new Map(Object.values(FAMILIES).flatMap((list) => Object.entries(list)));
 
 export const MODULE_NAMES: readonly string[] = [...LOADERS.keys()];
-
-export function shortName(name: string): string {
-  return name.slice(name.lastIndexOf('.') + 1);
-}
 
 const BY_SHORT_NAME = new Map(MODULE_NAMES.map((name) => [shortName(name), name]));
 

@@ -4,7 +4,7 @@ import { isFactName, unnamedPeerKey, waitingFor } from '#shared/scope/refusals.t
 import { WithheldError } from '#shared/values/absence.ts';
 import { LazyDict } from '#shared/values/lazy.ts';
 import { type Raw, type RawDict, type Scalar, Secret, type Value } from '#shared/values/value.ts';
-import { shortName } from '#shared/variables/magic.ts';
+import { shortHostName } from '#shared/variables/magic.ts';
 import { decodeTrusted } from '#shared/wire/codec.ts';
 import type { Peer, Peers } from '#shared/wire/content.ts';
 
@@ -37,7 +37,7 @@ export class SentPeers {
   /** A Withheld if it was not sent, and nothing if the peer does not have it. */
   value(host: string, key: string): Raw | undefined {
     if (key === 'inventory_hostname') return host;
-    if (key === 'inventory_hostname_short') return shortName(host);
+    if (key === 'inventory_hostname_short') return shortHostName(host);
     if (key === 'group_names') return this.inventory.groupNames(host);
     if (key === 'groups') return this.inventory.groups;
     const sent = this.values(host).get(key);

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
-import { resolveModule, shortName } from '#agent/modules/catalogue.ts';
+import { resolveModule } from '#agent/modules/catalogue.ts';
 import { builtinName } from '#shared/playbook/model.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
+import { shortName } from '#shared/text/short-name.ts';
 import { manualOf, specsByFamily } from '../reference.ts';
 
 export default new Command('doc')

@@ -1,14 +1,13 @@
-import { basename, extname, join, resolve } from 'node:path';
+import { extname, join } from 'node:path';
 import { listenersOf } from '#shared/playbook/handlers.ts';
 import { asList, itemsAt } from '#shared/playbook/keywords.ts';
 import { ancestry, type Block, builtinName, type Play, playOf, type Task } from '#shared/playbook/model.ts';
 import { bringRole, roleHandlers } from '#shared/playbook/role.ts';
 import { findTasksFile, inclusionBlock, readTasksFile } from '#shared/playbook/steps.ts';
-import { compileRegex } from '#shared/python/regex.ts';
+import { filesOfFolder } from '#shared/playbook/variables-folder.ts';
 import { repr } from '#shared/python/repr.ts';
 import { type Position, positionOf } from '#shared/source/position.ts';
 import type { Dict, Raw, RawDict } from '#shared/values/value.ts';
-import { searchPathOf } from '#shared/variables/magic.ts';
 import { findNamed, guessFiles, isYaml, needLoaded } from './files.ts';
 import { itemViews, textsOf, withTexts } from './possible.ts';
 import { ask, guarded, need, type Site, tell } from './site.ts';
@@ -191,20 +190,15 @@ export function includeVarsFiles(site: Site, play: Play): void {
   }
 }
 
+/** An option that is a template is taken to leave nothing out. */
 function filesIn(site: Site, task: Task, dir: string): string[] {
-  const { files } = site.cohort.survey.revision.project;
-  const beside = searchPathOf(task).at(task.role ? 0 : -2) ?? playOf(task).folder;
-  const top = resolve(beside, task.role && dir.split('/')[0] !== 'vars' ? 'vars' : '.', dir);
   const [matching, depth] = [task.args.get('files_matching'), task.args.get('depth')];
-  const ignored = asList(task.args.get('ignore_files')).filter((each) => typeof each === 'string');
-  const wanted = (name: string): boolean =>
-    (typeof matching !== 'string' || compileRegex(matching).test(name)) &&
-    !ignored.some((end) => compileRegex(`${end}$`).test(name));
-  const under = (path: string, level: bigint): string[] => {
-    if (files.kind(path) !== 'directory') return files.kind(path) && wanted(basename(path)) ? [path] : [];
-    return depth && level === depth ? [] : files.list(path).flatMap((name) => under(join(path, name), level + 1n));
+  const choice = {
+    depth: typeof depth === 'bigint' ? Number(depth) : 0,
+    files_matching: typeof matching === 'string' ? matching : undefined,
+    ignore_files: asList(task.args.get('ignore_files')).filter((each) => typeof each === 'string'),
   };
-  return under(top, 0n);
+  return attempt(() => filesOfFolder(site.cohort.survey.revision.project.files, task, dir, choice)) ?? [];
 }
 
 export function followIncludeVars(site: Site, task: Task): void {

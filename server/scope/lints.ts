@@ -8,6 +8,7 @@ import { fingerprint } from '#shared/playbook/role.ts';
 import { isListed, placeName } from '#shared/scope/placement.ts';
 import { CONNECTION_SECRET } from '#shared/scope/refusals.ts';
 import { type Position, positionOf } from '#shared/source/position.ts';
+import { shortName } from '#shared/text/short-name.ts';
 import { isDict } from '#shared/values/value.ts';
 import type { Key } from './scan.ts';
 import { type Site, tell } from './site.ts';
@@ -68,7 +69,7 @@ function lintRepeats(site: Site, task: Task, module: string): void {
 const WRITERS = /^(ansible\.builtin\.)?(template|copy|lineinfile|blockinfile|user|cron)$/;
 
 function unsteadiness(node: Expression, keys: readonly Key[]): [what: string, hint: string] | undefined {
-  const name = node.kind === 'name' || node.kind === 'filter' ? node.name.replace(/^.*\./, '') : undefined;
+  const name = node.kind === 'name' || node.kind === 'filter' ? shortName(node.name) : undefined;
   const [first] = keys;
   const member = first && 'value' in first ? first.value : undefined;
   if (node.kind === 'name') {

@@ -4,6 +4,7 @@ import { builtinName, playOf, type Task } from '#shared/playbook/model.ts';
 import { collectionRoots, collectionsOf } from '#shared/playbook/role-search.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import { positionOf } from '#shared/source/position.ts';
+import { shortName } from '#shared/text/short-name.ts';
 import { toBoolean } from '#shared/values/boolean.ts';
 import { authored, isScalar, type Raw, sourceOf } from '#shared/values/value.ts';
 import { needFiles } from './files.ts';
@@ -24,10 +25,6 @@ const SENDS_SOURCE: Readonly<Record<string, boolean>> = {
   synchronize: true,
   assemble: false,
 };
-
-export function shortName(module: string): string {
-  return module.slice(module.lastIndexOf('.') + 1);
-}
 
 /** An argument as written. If it may be in a dict of arguments, only the host knows it. */
 function argument(task: Task, ...names: string[]): Raw | undefined {

@@ -5,6 +5,7 @@ import { asList, itemsAt } from '#shared/playbook/keywords.ts';
 import { loopItems } from '#shared/playbook/loop-items.ts';
 import { playOf, type Task } from '#shared/playbook/model.ts';
 import { str } from '#shared/python/repr.ts';
+import { shortName } from '#shared/text/short-name.ts';
 import {
   type Dict,
   isDict,
@@ -54,7 +55,7 @@ export type Locals = ReadonlyMap<string, readonly Binding[]>;
 export function lookupName({ callee, args }: NodeOf<'call'>): string | undefined {
   const [first] = args.positional;
   if (callee.kind !== 'name' || !['lookup', 'query', 'q'].includes(callee.name)) return undefined;
-  return first?.kind === 'constant' ? String(first.value).replace(/^.*\./, '') : UNKNOWN;
+  return first?.kind === 'constant' ? shortName(String(first.value)) : UNKNOWN;
 }
 
 /** A node's value, if the revision settles it. */
@@ -63,7 +64,7 @@ export function settle(view: View, node: Expression, locals: Locals): Value | un
   walk(node, (part) => {
     if (part.kind === 'name') open ||= locals.has(part.name) || part.name === 'now';
     if (part.kind === 'filter')
-      open ||= VOLATILE.has(part.name.replace(/^.*\./, '')) && !part.args.keywords.some(([key]) => key === 'seed');
+      open ||= VOLATILE.has(shortName(part.name)) && !part.args.keywords.some(([key]) => key === 'seed');
     if (part.kind === 'call') open ||= lookupName(part)?.includes('random') === true;
   });
   return open ? undefined : attempt(() => view.templar.evaluate(node));
@@ -116,7 +117,7 @@ export class Possibilities {
   /** What each turn of a loop may have as its item. */
   ofItems({ loop }: Task): Value[] {
     const terms = this.ofRaw(loop?.terms ?? null);
-    const lookup = loop?.with?.replace(/^.*\./, '') ?? 'list';
+    const lookup = shortName(loop?.with ?? 'list');
     if (lookup === 'first_found')
       return this.firstFound(
         terms.flatMap((each) => asList(each)),
@@ -207,7 +208,7 @@ export class Possibilities {
         return node.operator === '~' || node.operator === '+' ? joined(sides) : [UNKNOWN];
       }
       case 'filter': {
-        const name = node.name.replace(/^.*\./, '');
+        const name = shortName(node.name);
         if (name === 'default' || name === 'd') return [...of(node.input), ...of(node.args.positional[0])];
         if (name === 'ternary') return node.args.positional.flatMap(of);
         if (name === 'first' || name === 'last' || name === 'random') return of(node.input).flatMap(itemsOf);

@@ -12,6 +12,7 @@ import {
 } from '#shared/jinja/tree.ts';
 import { MUTATORS } from '#shared/python/container-methods.ts';
 import type { Position } from '#shared/source/position.ts';
+import { shortName } from '#shared/text/short-name.ts';
 import { authored, type Raw, type Scalar } from '#shared/values/value.ts';
 import { decide } from './conditions.ts';
 import { follow, followName, followTemplateFile, isInertName, type TemplateUse } from './follow.ts';
@@ -183,7 +184,12 @@ export class Scan {
           (possible) => possible.ofNode(node.file, locals),
           (names, here) => {
             for (const name of names)
-              followTemplateFile(here, name, this.at(node), { ...this.use, locals, hasOwnVariables: !this.decides });
+              followTemplateFile(here, name, this.at(node), {
+                ...this.use,
+                syntax: { ...this.parsed.syntax, readsHeader: false, literalBackslashes: false },
+                locals,
+                hasOwnVariables: !this.decides,
+              });
           },
         );
       }
@@ -339,7 +345,7 @@ export class Scan {
     locals: Locals,
     keys: readonly Key[],
   ): void {
-    const name = written.replace(/^.*\./, '');
+    const name = shortName(written);
     const [first, ...others] = args.positional;
     const mapped = name === 'map' && first?.kind === 'constant' && first.value === 'extract';
     const [container, more] = mapped ? others : name === 'extract' ? args.positional : [];

@@ -182,7 +182,6 @@ export class Shares {
         pipes: settings.pipes,
         exports: settings.exports,
         pythonModules: settings.python_modules,
-        localhostPlays: survey.runsLocalhostPlays ? 'each-host' : 'skip',
       },
     }));
   }

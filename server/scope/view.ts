@@ -18,7 +18,7 @@ export function isOfTheRun(name: string): boolean {
 }
 
 /** Whether text gives another value each time that it is evaluated. */
-export function isVolatile(source: string): boolean {
+function isVolatile(source: string): boolean {
   return VOLATILE.test(source) && !/\bseed\s*=/.test(source);
 }
 

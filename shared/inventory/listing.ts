@@ -1,6 +1,15 @@
 import { str } from '../python/repr.ts';
 import { dict } from '../values/plain.ts';
-import { Deferred, type Dict, type Raw, type RawDict, Secret, Template, type Value } from '../values/value.ts';
+import {
+  authored,
+  Deferred,
+  type Dict,
+  type Raw,
+  type RawDict,
+  Secret,
+  Template,
+  type Value,
+} from '../values/value.ts';
 import { combine } from '../variables/combine.ts';
 import type { Layer } from '../variables/layer.ts';
 import { VaultValue } from '../vault/vault.ts';
@@ -106,7 +115,7 @@ export class Listing {
   }
 
   private written(raw: Raw): Value {
-    if (typeof raw === 'string') return /\{[{%#]/.test(raw) ? this.options.unsafe(raw) : raw;
+    if (typeof raw === 'string') return authored(raw) !== raw ? this.options.unsafe(raw) : raw;
     if (raw instanceof Template) return raw.source;
     if (raw instanceof VaultValue) return this.options.vaulted(raw);
     if (raw instanceof Secret) return this.written(raw.open());

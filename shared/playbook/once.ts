@@ -1,3 +1,4 @@
+import { shortName } from '../text/short-name.ts';
 import { isDict, type Raw, type RawDict, sourceOf } from '../values/value.ts';
 import { accumulated } from './keywords.ts';
 import { ancestry, type Block, type Step, type Task } from './model.ts';
@@ -13,10 +14,6 @@ const LIVE_FACTS =
   /^(ansible_)?(packages|services|getent_\w+)$|^ansible_(ansible_)?(local|mounts|swap\w+|selinux|apparmor|cmdline|date_time|uptime_seconds)$/;
 const LIVE_LOOK =
   /\bis\s+(not\s+)?(exists|file|directory|link|link_exists|mount)\b|\b(lookup|query|q)\(\s*['"][\w.]*(pipe|url|lines)['"]|\bnow\(/;
-
-function shortName(module: string): string {
-  return module.slice(module.lastIndexOf('.') + 1);
-}
 
 /** A command that nothing tells when it has changed something, so it always says that it has. */
 export function isUnguardedCommand(task: Task, module: string, args: RawDict): boolean {

@@ -40,14 +40,14 @@ export function runMagic(scopes: Scopes): Layer {
   });
 }
 
-export function shortName(host: string): string {
+export function shortHostName(host: string): string {
   return /^[\d.]+$/.test(host) ? host : (host.split('.')[0] ?? host);
 }
 
 export function hostMagic(scopes: Scopes, host: string): Layer {
   return magic({
     inventory_hostname: host,
-    inventory_hostname_short: shortName(host),
+    inventory_hostname_short: shortHostName(host),
     group_names: () => [...scopes.inventory.groupNames(host)],
   });
 }

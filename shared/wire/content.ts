@@ -41,7 +41,6 @@ export interface RunRules {
   readonly pipes: readonly string[];
   /** The `set_fact` and registered names that a report carries for other hosts. */
   readonly exports: readonly string[];
-  readonly localhostPlays: 'each-host' | 'skip';
   /** `python_modules`. */
   readonly pythonModules?: boolean;
 }

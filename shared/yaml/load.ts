@@ -76,7 +76,7 @@ function build(tree: Tree, options: LoadOptions): Raw {
   if (tree[2] === 'dict') return dict(tree, options);
   if (tree[2] === 'list') return list(tree, options);
   const value = scalar(tree, options);
-  const live = options.trusted && typeof value === 'string' && tree[2] !== 'unsafe' && value.includes('{');
+  const live = options.trusted && typeof value === 'string' && tree[2] !== 'unsafe';
   return live ? authored(value, positionIn(options, tree[4] ?? tree)) : value;
 }
 

@@ -1,5 +1,6 @@
 import type * as Yaml from 'yaml';
 import { ParseError } from '../source/error.ts';
+import { authored } from '../values/value.ts';
 import { parseDocuments } from './documents.ts';
 import { blockLayout, scalarText } from './scalar-text.ts';
 import type { DictTree, Kind, ListTree, Parsed, ScalarTree, Tree } from './tree.ts';
@@ -156,7 +157,7 @@ class TreeBuilder {
     const implicit = tag === '!' || tag === '!unsafe' || (!tag && type === 'PLAIN');
     const kind = implicit ? 'plain' : tag ? SCALAR_TAGS.get(tag) : 'text';
     if (!kind) this.fail(range[0], 'this YAML tag is not known', 'If this is text that starts with !, quote it.');
-    return unsafe && (kind === 'plain' || kind === 'text') && source.includes('{') ? 'unsafe' : kind;
+    return unsafe && (kind === 'plain' || kind === 'text') && authored(source) !== source ? 'unsafe' : kind;
   }
 
   private collection(node: Yaml.YAMLMap.Parsed | Yaml.YAMLSeq.Parsed, unsafe: boolean, depth: number): Tree {

@@ -29,4 +29,4 @@ export interface ParseCache {
 }
 
 /** Raise it when the same text would give another tree, so that caches let go of the old one. */
-export const TREE_FORMAT = 2;
+export const TREE_FORMAT = 3;

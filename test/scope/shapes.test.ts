@@ -30,7 +30,7 @@ test.each([
     {
       'vars/prod.yml': vaulted('v: MARKp'),
       'vars/stg.yml': vaulted('v: MARKs'),
-      'site.yml': play('web', say('v')) + '  vars_files: ["vars/{{ env }}.yml"]',
+      'site.yml': `${play('web', say('v'))}  vars_files: ["vars/{{ env }}.yml"]`,
     },
     ['MARKp'],
     ['MARKp'],
@@ -60,7 +60,7 @@ test.each([
   ],
   [
     'group_vars read as vars_files',
-    { 'site.yml': play('web', say('a')) + '  vars_files: [group_vars/all/vault.yml]' },
+    { 'site.yml': `${play('web', say('a'))}  vars_files: [group_vars/all/vault.yml]` },
     ['MARKa'],
     ['MARKa'],
   ],

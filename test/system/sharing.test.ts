@@ -52,8 +52,8 @@ function spellings(text) {
 async function markersOn(host, folders, commands = 'true') {
   const printed = `journalctl --sync; journalctl -a -o cat; find ${folders} -type f -exec cat {} + || true; ${commands}`;
   await host.sh(`ls -d ${folders}; ${commands}`);
-  host.write('/run/wanted', [...MARKERS.map((marker) => `MARKER-${marker}`), PASSWORD].flatMap(spellings).join('\n'));
-  const found = (await host.sh(`(${printed}) | grep -aoFf /run/wanted | sort -u`)).split('\n');
+  host.write('/srv/wanted', [...MARKERS.map((marker) => `MARKER-${marker}`), PASSWORD].flatMap(spellings).join('\n'));
+  const found = (await host.sh(`(${printed}) | grep -aoFf /srv/wanted | sort -u`)).split('\n');
   const isFound = (text) => spellings(text).some((spelling) => found.includes(spelling));
   return [...MARKERS.filter((marker) => isFound(`MARKER-${marker}`)), ...[PASSWORD].filter(isFound)];
 }
