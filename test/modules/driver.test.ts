@@ -48,6 +48,12 @@ describe('a write', () => {
     expect(read('seen')).toMatch(/^600 \/.*\/\.[^/]+\.conf\n$/);
   });
 
+  test('is made for a difference in the last byte of a long file, and only then', async () => {
+    const { run } = setUp({ a: `${'x'.repeat(3 << 20)}1`, b: `${'x'.repeat(3 << 20)}2` });
+    const copy = async () => (await run('copy', { src: 'a', dest: 'b' })).changed;
+    expect([await copy(), await copy()]).toEqual([true, false]);
+  });
+
   test('keeps each of several backups made in one second', async () => {
     const { run, read } = setUp({ f: '0' });
     const backups = [];
