@@ -36,7 +36,8 @@ function assume({ name, uid, gid, login }: Identity): void {
   // Where only root can read Towline, what is otherwise loaded on demand has to be loaded now.
   if (!isPublic(PROGRAM_FOLDER)) {
     const libraries = readdirSync(PROGRAM_FOLDER).filter((file) => file.startsWith('library-'));
-    for (const file of libraries) createRequire(import.meta.url)(join(PROGRAM_FOLDER, file));
+    // Node remembers a name as it was written, so it has to be the one that the bundle uses.
+    for (const file of libraries) createRequire(import.meta.url)(`./${file}`);
   }
   (process as unknown as { initgroups(user: string, group: number): void }).initgroups(name, gid);
   process.setgid?.(gid);

@@ -1,14 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serialize } from 'node:v8';
-import { processCommand } from '#shared/program.ts';
+import { LAUNCHER, processCommand } from '#shared/program.ts';
 import { toJson } from '#shared/python/json.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { Dict } from '#shared/values/value.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
 import { jobFolder } from '../module/job-folder.ts';
+import { fail } from '../module/module.ts';
 import { type Order, orderOf } from './become-calls.ts';
 import { portable } from './channel.ts';
 import { converge, type Site } from './converge.ts';
@@ -56,6 +57,7 @@ export async function runJob(invocation: Invocation, site: Site): Promise<Comple
     const completion = await convergeWithin(invocation, site);
     return { ...completion, result: new Map([...completion.result, ...marks(true)]) };
   }
+  if (!existsSync(LAUNCHER)) fail(`'poll: 0' starts Towline again, and the task's user cannot read ${LAUNCHER}`);
   if (!invocation.check) await invocation.observer.before({ kind: 'run' });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   storeResult(file, marks(false));
