@@ -32,6 +32,8 @@ function zoneNames(machine: Machine, offset: number): { tz: string; tz_dst: stri
 }
 
 function dateTime(machine: Machine, gatheredAt: number): PlainRecord {
+  // Node keeps the zone that it started in until TZ is touched, and a task may have set another since.
+  if (process.env.TZ === undefined) delete process.env.TZ;
   const seconds = gatheredAt / 1000;
   const offset = localOffset(seconds);
   const local = { ...readClock(seconds, offset), offset };

@@ -103,3 +103,14 @@ cases:
       args: { user: bo, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f new },
       says: Failed to lookup user bo,
     }
+  - name: from a web server
+    given: &served |
+      afresh; mkdir -p /srv/keys
+      echo 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f' > /srv/keys/ana.keys
+      systemctl is-active -q keys || systemd-run -qu keys python3 -m http.server -b 127.0.0.1 -d /srv/keys 8000
+      curl -s --retry 20 --retry-delay 1 --retry-connrefused 127.0.0.1:8000
+    args: { user: ana, key: "http://127.0.0.1:8000/ana.keys", exclusive: true }
+  - name: a web server without them
+    given: *served
+    args: { user: ana, key: "http://127.0.0.1:8000/bo.keys", exclusive: true }
+    says: Error getting key from

@@ -1,4 +1,5 @@
 independent: true
+packages: [tzdata]
 setup: |
   mount -t sysfs -o ro sysfs /sys # of this host's own network
   ip link add br-0 address 02:00:00:00:00:01 type bridge

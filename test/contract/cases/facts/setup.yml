@@ -4,6 +4,17 @@ cases:
     args: { filter: [hostname, nodename, fqdn, domain, system, pkg_mgr, service_mgr, "user_*", "*_id", lsb, is_chroot] }
     ignore: [ansible_facts.ansible_machine_id]
   - { name: interfaces, args: { filter: [ansible_br_0, ansible_left, "ansible_right*", ansible_lo] } }
+  - name: default routes
+    given: ip route replace default via 172.16.5.254; ip -6 route replace default via 2001:db8::1
+    args: { filter: default_ipv* }
+  - name: a time zone that was set during the run
+    given: ln -sf /usr/share/zoneinfo/Asia/Kolkata /etc/localtime
+    args: { filter: date_time }
+    ignore: &clock [ansible_facts.ansible_date_time.year, ansible_facts.ansible_date_time.month, ansible_facts.ansible_date_time.weekday, ansible_facts.ansible_date_time.weekday_number, ansible_facts.ansible_date_time.weeknumber, ansible_facts.ansible_date_time.day, ansible_facts.ansible_date_time.hour, ansible_facts.ansible_date_time.minute, ansible_facts.ansible_date_time.second, ansible_facts.ansible_date_time.epoch, ansible_facts.ansible_date_time.epoch_int, ansible_facts.ansible_date_time.date, ansible_facts.ansible_date_time.time, ansible_facts.ansible_date_time.iso8601, ansible_facts.ansible_date_time.iso8601_micro, ansible_facts.ansible_date_time.iso8601_basic, ansible_facts.ansible_date_time.iso8601_basic_short]
+  - name: a time zone without a name
+    given: ln -sf /usr/share/zoneinfo/America/Sao_Paulo /etc/localtime
+    args: { filter: date_time }
+    ignore: *clock
   - name: the resolver
     given: printf '# ours\nnameserver 10.0.0.1\nnameserver 10.0.0.2\nsearch a.test b.test\noptions rotate timeout:2\n' > /etc/resolv.conf
     args: { filter: ansible_dns }
