@@ -121,7 +121,9 @@ async function exchange(
     const headers = Object.fromEntries(
       Object.entries(answer.headers).map(([name, value]) => [name, [value].flat().join(', ')]),
     );
-    const zipped = request.decompress !== false && headers['content-encoding'] === 'gzip';
+    const bodiless =
+      hop.method === 'HEAD' || [204, 304].includes(answer.statusCode) || headers['content-length'] === '0';
+    const zipped = !bodiless && request.decompress !== false && headers['content-encoding'] === 'gzip';
     await pipeline([answer.body, ...(zipped ? [createGunzip()] : []), createWriteStream(file)]);
     const reached = hop.url.origin + hop.url.pathname + hop.url.search;
     return {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Host, Request, Response } from '../../host/host.ts';
 import { fail, type Result } from '../../module/module.ts';
@@ -26,10 +27,21 @@ export async function download(host: Host, url: string, options: Omit<Request, '
   return requireBody(await host.fetch({ url, headers: { 'user-agent': 'ansible-httpget' }, ...options })).file;
 }
 
+export function nameInUrl(url: string): string {
+  return basename(
+    percentDecoded(
+      url
+        .replace(/^\w+:\/\/[^/]*|[?#].*/g, '')
+        .split('/')
+        .at(-1) ?? '',
+    ),
+  );
+}
+
 /** The name that the server gives its answer, else the URL's last part. It never leads out of a folder. */
 export function fileNameOf({ headers, url }: Response): string {
   const offered = /\bfilename=(?:"([^"]*)"|([^;\s]*))/i.exec(headers['content-disposition'] ?? '');
-  const name = (offered?.[1] ?? offered?.[2] ?? percentDecoded(new URL(url).pathname)).split('/').at(-1);
+  const name = (offered?.[1] ?? offered?.[2] ?? nameInUrl(url)).split('/').at(-1);
   return !name || name === '.' || name === '..' ? 'index.html' : name;
 }
 

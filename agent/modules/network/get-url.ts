@@ -1,11 +1,11 @@
 import { getHashes } from 'node:crypto';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Host, Request } from '../../host/host.ts';
 import { ensureAttributes, ensureFile } from '../../module/ensure.ts';
 import { fileParams } from '../../module/file-params.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { bool, int, path, str } from '../../module/params.ts';
-import { describeResponse, download, fileNameOf, requireBody, secondsSince } from './download.ts';
+import { describeResponse, download, fileNameOf, nameInUrl, requireBody, secondsSince } from './download.ts';
 import { freshness, requestFrom, requestParams } from './params.ts';
 
 interface Checksum {
@@ -37,7 +37,7 @@ async function checksumFrom(host: Host, written: string, request: Request): Prom
   let digest: string | undefined = given;
   if (/^(https?|ftp|file):\/\//.test(given)) {
     const { url, ...options } = request;
-    const file = decodeURIComponent(basename(new URL(url).pathname));
+    const file = nameInUrl(url);
     digest = digestListed(host.readText(await download(host, given, options)) ?? '', file);
     if (!digest) fail(`Unable to find a checksum for file '${file}' in '${given}'`);
   }

@@ -48,7 +48,7 @@ export async function* installDebFiles(host: Host, deb: string, args: AptArgs): 
     dependencies.length > 0
       ? yield* aptGet(
           host,
-          [...installOptions(args), '-o', 'APT::Get::Build-Dep-Automatic=true', 'satisfy', '--', ...dependencies],
+          [...installOptions(args), '-o', 'APT::Get::Satisfy-Automatic=true', 'satisfy', '--', ...dependencies],
           args,
         )
       : {};

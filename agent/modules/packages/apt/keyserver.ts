@@ -4,7 +4,9 @@ import { download } from '../../network/download.ts';
 import { keyWithId, readKeys } from '../openpgp.ts';
 
 function baseUrl(server: string): string {
-  const url = new URL(server.includes('://') ? server : `hkp://${server}`);
+  const address = server.includes('://') ? server : `hkp://${server}`;
+  if (!URL.canParse(address)) fail(`'${server}' is not the address of a keyserver`);
+  const url = new URL(address);
   if (url.protocol === 'hkp:') return `http://${url.hostname}:${url.port || 11371}`;
   return `${url.protocol === 'hkps:' ? 'https:' : url.protocol}//${url.host}`;
 }

@@ -31,3 +31,4 @@ cases:
   - { name: no_proxy, args: { url: *hello, dest: *f }, task: { environment: { http_proxy: *proxy, no_proxy: "a.test, localhost" } } }
   - { name: use_proxy, args: { url: *hello, dest: *f, use_proxy: false }, task: { environment: { http_proxy: *proxy } } }
   - { name: a file URL, args: { url: "file:///srv/www/hello.txt", dest: *f }, ignore: [status_code] }
+  - { name: not a URL, args: { url: "%zz", dest: *f, checksum: "sha256:http://localhost:8080/SHA256SUMS" }, ignore: [result] }

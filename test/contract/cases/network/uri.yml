@@ -28,3 +28,4 @@ cases:
   - { name: a socket, args: { url: "http://localhost/echo", unix_socket: /run/www.sock } }
   - { name: saves, args: { url: "http://localhost:8080/hello.txt", dest: "{{ dir }}/f", mode: "0600", status_code: [200, 304] } }
   - { name: creates, args: { url: *echo, method: POST, creates: /etc } }
+  - { name: HEAD of a compressed answer, args: { url: "http://localhost:8080/gzip", method: HEAD } }
