@@ -4,7 +4,7 @@ import { str } from '../python/repr.ts';
 import { iterate, slice } from '../python/sequences.ts';
 import { NO_KEYWORDS, PyFunction } from '../python/signature.ts';
 import { expectDict, isList, Range, truthy, typeName } from '../python/types.ts';
-import { TowlineError } from '../source/error.ts';
+import { TowlineError, Unsupported } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import type { Plugin } from '../templating/plugin.ts';
 import type { Templar } from '../templating/templar.ts';
@@ -80,7 +80,8 @@ class ExpressionCompiler {
       try {
         return evaluate(scope);
       } catch (error) {
-        const isFatal = error instanceof UndefinedError || (error instanceof WithheldError && node.kind !== 'name');
+        const isRefusal = error instanceof Unsupported || error instanceof WithheldError;
+        const isFatal = error instanceof UndefinedError || (isRefusal && node.kind !== 'name');
         if (isFatal || !(error instanceof TowlineError)) throw error;
         return new Failed(error);
       }

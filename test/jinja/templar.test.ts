@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { encodeText } from '#shared/python/codecs.ts';
-import { TowlineError } from '#shared/source/error.ts';
+import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
 import { UndefinedError, WithheldError } from '#shared/values/absence.ts';
 import { LazyDict } from '#shared/values/lazy.ts';
@@ -283,6 +283,10 @@ describe('errors', () => {
     '{% set a = [1] %}{% for x in a %}{{ a.extend(a) }}{% endfor %}',
     `{{ ${'('.repeat(5000)}1${')'.repeat(5000)} }}`,
   ])('past a limit: %#', (source) => expect(() => render(source)).toThrow('over the limit'));
+
+  test('a missing plugin is not skipped where its result goes unused', () => {
+    expect(() => render("{% set _ = lookup('custom') %}")).toThrow(Unsupported);
+  });
 
   test('a chain too long for the stack', () => {
     expect(() => render(`{{ 1${' + 1'.repeat(50_000)} }}`)).toThrow(TowlineError);
