@@ -106,6 +106,9 @@ export async function buildApp(
     ) as FastifyBaseLogger,
     logController: new LogController({ disableRequestLogging: true }),
     bodyLimit: MAX_BODY_BYTES,
+    // Each body is copied by its schema, which drops such keys; searching a report's text for them is slow.
+    onProtoPoisoning: 'ignore',
+    onConstructorPoisoning: 'ignore',
     connectionTimeout: (MAX_WAIT_SECONDS + 60) * 1000,
     trustProxy: behindProxy && ((_address: string, hop: number) => hop === 0),
     routerOptions: { maxParamLength: 1000 },

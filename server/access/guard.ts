@@ -1,4 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
+import { finished } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import { USER_HEADER } from '#shared/wire/operator-token.ts';
@@ -54,6 +55,25 @@ export function unknownAgent(): Refusal {
   );
 }
 
+/** An agent sends one report at a time. Each is held in memory whole, so one host may not send many at once. */
+const MAX_UPLOADS = 8;
+const uploads = new Map<string, number>();
+
+function countUpload(host: string, reply: FastifyReply): void {
+  const count = uploads.get(host) ?? 0;
+  if (count >= MAX_UPLOADS) {
+    reply.header('retry-after', 1);
+    throw new Refusal(429, `A host may send at most ${MAX_UPLOADS} requests at once`);
+  }
+  uploads.set(host, count + 1);
+  // Unlike a listener, this is called even if the client has already gone.
+  finished(reply.raw, () => {
+    const left = (uploads.get(host) ?? 1) - 1;
+    if (left > 0) uploads.set(host, left);
+    else uploads.delete(host);
+  });
+}
+
 async function admitAgent(fleet: Fleet, request: FastifyRequest, reply: FastifyReply): Promise<void> {
   if (fleet.store.backlog > MAX_BACKLOG) {
     reply.header('retry-after', 5 + Math.floor(Math.random() * 25));
@@ -62,6 +82,7 @@ async function admitAgent(fleet: Fleet, request: FastifyRequest, reply: FastifyR
   const caller = await callerOf(fleet, bearerOf(request));
   if (!caller) throw unknownAgent();
   request.caller = caller;
+  if (request.method !== 'GET') countUpload(caller.name, reply);
 }
 
 /** Notes that the caller is alive. `wait` is that of a manifest request. */

@@ -1,3 +1,4 @@
+import type { CompiledQuery } from 'kysely';
 import { hashOf } from '#shared/wire/content.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Database, Row } from '../store/tables.ts';
@@ -16,14 +17,28 @@ export interface Caller extends Pick<Row<'hosts'>, (typeof COLUMNS)[number] | 'r
   readonly state: Row<'rollout_hosts'>['state'] | null;
 }
 
-function find(db: Database, column: 'credential' | 'next_credential', hash: string): Promise<Caller | undefined> {
+type Key = 'credential' | 'next_credential';
+
+/** Every request of an agent begins with this query, and building it takes longer than running it. */
+const compiled = new WeakMap<Database, Record<Key, CompiledQuery<Caller>>>();
+
+function compile(db: Database, column: Key): CompiledQuery<Caller> {
   return db
     .selectFrom('hosts')
     .leftJoin('shares', (on) => on.onRef('shares.revision', '=', 'hosts.revision').onRef('shares.host', '=', 'name'))
     .leftJoin('rollout_hosts', 'rollout_hosts.host', 'name')
     .select([...COLUMNS, 'hosts.revision', 'digest', 'period', 'state'])
-    .where(column, '=', hash)
-    .executeTakeFirst();
+    .where(column, '=', '')
+    .compile();
+}
+
+async function find(db: Database, column: Key, hash: string): Promise<Caller | undefined> {
+  const queries = compiled.get(db) ?? {
+    credential: compile(db, 'credential'),
+    next_credential: compile(db, 'next_credential'),
+  };
+  compiled.set(db, queries);
+  return (await db.executeQuery<Caller>({ ...queries[column], parameters: [hash] })).rows[0];
 }
 
 /** Nothing is cached, so a revocation holds from the next request, on every replica. */

@@ -1,11 +1,11 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { Recap } from '#shared/events/events.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { A_REBOOT } from '#shared/wire/protocol.ts';
-import { type Report, TASK_STATUSES, type TaskReport } from '#shared/wire/report.ts';
+import type { Report } from '#shared/wire/report.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Database, Row } from '../store/tables.ts';
+import { outlineOf, packDetail } from './packing.ts';
 import { noteExports } from './reported.ts';
 
 export const RECAP_KEYS = ['ok', 'changed', 'unreachable', 'failed', 'skipped', 'rescued', 'ignored'] as const;
@@ -30,49 +30,8 @@ export interface LastRun {
   readonly held?: number | undefined;
 }
 
-type Label = Pick<TaskReport, 'name' | 'action' | 'play' | 'file' | 'line' | 'handler' | 'bridged'>;
-export type RunNotes = Pick<Report, 'error' | 'waitingFor' | 'warnings' | 'restored' | 'pendingHandlers'>;
-
-/** What differs from run to run: a digit for each task's status, its duration, and for a few tasks more. */
-type Detail = [statuses: string, milliseconds: number[], more: Record<number, Partial<TaskReport>>, notes: RunNotes];
-
 const MAX_SHOWN = 300;
 const MAX_LISTED = 50;
-
-function pack({ tasks, error, waitingFor, warnings, restored, pendingHandlers }: Report): {
-  outline: string;
-  detail: Buffer;
-} {
-  const more: Detail[2] = {};
-  const labels = tasks.map((task, index): Label => {
-    const { name, action, play, file, line, handler, bridged, diff, error, output, ignored, note, drift, flapping } =
-      task;
-    if (diff || error || output || ignored || note || drift || flapping)
-      more[index] = { diff, error, output, ignored, note, drift, flapping };
-    return { name, action, play, file, line, handler, bridged };
-  });
-  const detail: Detail = [
-    tasks.map(({ status }) => TASK_STATUSES.indexOf(status)).join(''),
-    tasks.map(({ milliseconds }) => Math.round(milliseconds * 10) / 10),
-    more,
-    { error, waitingFor, warnings, restored, pendingHandlers },
-  ];
-  return {
-    outline: JSON.stringify(labels),
-    detail: deflateRawSync(JSON.stringify(detail), { memLevel: 4, chunkSize: 1024 }),
-  };
-}
-
-export function unpackRun(outline: string, detail: Buffer): RunNotes & { tasks: TaskReport[] } {
-  const [statuses, milliseconds, more, notes]: Detail = JSON.parse(inflateRawSync(detail).toString());
-  const tasks = (JSON.parse(outline) as Label[]).map((label, index) => ({
-    ...label,
-    status: TASK_STATUSES[Number(statuses[index])] as TaskReport['status'],
-    milliseconds: milliseconds[index] as number,
-    ...more[index],
-  }));
-  return { ...notes, tasks };
-}
 
 function failureOf(host: string, { outcome, tasks, error }: Report): Failure | undefined {
   if (outcome !== 'failed') return undefined;
@@ -139,7 +98,7 @@ export async function storeReport(
 ): Promise<void> {
   const now = Date.now();
   const started_at = Math.round(Math.max(0, Math.min(report.startedAt + skew, now)));
-  const { outline, detail } = pack(report);
+  const [outline, detail] = [outlineOf(report), packDetail(report)];
   const summary = summarise(host, report);
   const { revision, outcome } = report;
   const run = {
@@ -152,7 +111,7 @@ export async function storeReport(
       status: summary.status,
       checked: Number(report.check),
     },
-    ...{ started_at, milliseconds: Math.round(report.milliseconds), outline: hashOf(outline).slice(0, 24), detail },
+    ...{ started_at, milliseconds: Math.round(report.milliseconds), outline: outline.id, detail },
     recap: JSON.stringify(RECAP_KEYS.map((key) => report.recap[key])),
   };
   const outlineKey = `${fleet.store.replica} ${run.outline}`;
@@ -161,7 +120,7 @@ export async function storeReport(
     if (!known) {
       await db
         .insertInto('outlines')
-        .values({ id: run.outline, tasks: outline })
+        .values(outline)
         .onConflict((on) => on.doNothing())
         .execute();
     }

@@ -266,6 +266,22 @@ export function protocolSuite(open) {
     expect(await take(holder)).toBe(true);
   });
 
+  test('a server that cannot keep up tells agents when to come back', async () => {
+    const fleet = await open();
+    const [host] = await fleet.enrol('web1');
+    let release = () => {};
+    const stuck = new Promise((resolve) => (release = resolve));
+    const writes = [fleet.fleet.store.write(() => stuck)];
+    const reports = Array.from({ length: 9 }, () => statusOf(host.report({ sequence: 1, revision: 'one' })));
+    expect(await Promise.race(reports)).toBe(429);
+    writes.push(...Array.from({ length: 2001 }, () => fleet.fleet.store.write(async () => {})));
+    const { status, headers } = await host.pull();
+    release();
+    await Promise.all([...writes, ...reports]);
+    expect([status, Number(headers['retry-after']) > 0]).toEqual([503, true]);
+    expect(await statusOf(host.report({ sequence: 1, revision: 'one' }))).toBe(204);
+  });
+
   test('a write that fails takes no other write with it', async () => {
     const { store } = (await open()).fleet;
     const insert = (topic) => store.write((db) => db.insertInto('reported').values({ topic, version: 1 }).execute());

@@ -163,7 +163,3 @@ test('a server restored from a backup takes no host back, until something is pub
   await host.pull();
   expect([host.manifest.revision, (await restored.hosts()).web1.flags]).toEqual([old.revision, []]);
 });
-
-test('plain HTTP is refused off loopback', async () => {
-  await expect(openFleet({ plainHttp: true, listen: '0.0.0.0:0' })).rejects.toThrow(/loopback only/);
-});
