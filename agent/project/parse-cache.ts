@@ -31,8 +31,17 @@ function dropOld(folder: string): void {
   }
 }
 
+function usualFolder(): string {
+  return join(cacheFolder(), 'yaml');
+}
+
+/** For a file that is about to be encrypted, whose plain text must not stay behind. */
+export function forgetParsed(content: Buffer, folder: string = usualFolder()): void {
+  rmSync(join(folder, nameOf(new TextDecoder().decode(content))), { force: true });
+}
+
 /** Keeps parsed YAML in a folder that only this user can read. Encrypted files never come here. */
-export function diskParseCache(folder: string = join(cacheFolder(), 'yaml')): ParseCache {
+export function diskParseCache(folder: string = usualFolder()): ParseCache {
   const version = `${VERSION}/${TREE_FORMAT}`;
   let prepared = false;
 

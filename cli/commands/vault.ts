@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
+import { forgetParsed } from '#agent/project/parse-cache.ts';
 import type { Config } from '#shared/config/config.ts';
 import { placed, TowlineError } from '#shared/source/error.ts';
 import { printable } from '#shared/text/printable.ts';
@@ -87,6 +88,7 @@ async function encryptFiles(files: string[], options: Options): Promise<void> {
   for (const file of inputs(files, options)) contents.set(file, await readInput(file));
   for (const [file, content] of contents) if (isVault(content)) throw new TowlineError(`${file} is already encrypted`);
   for (const [file, content] of contents) writeOutput(options.output ?? file, sealed(content));
+  for (const content of contents.values()) forgetParsed(content);
   done('Encryption');
 }
 

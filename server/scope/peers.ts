@@ -20,6 +20,8 @@ import { isInert } from './survey.ts';
 import { holdsVolatile, isOfTheRun } from './view.ts';
 
 const FACTS = 'ansible_facts.';
+/** It may hold a proxy's password, so no glob takes it along. */
+const ENVIRONMENT = /^ansible_(facts\.)?env$/;
 const MAX_DEPTH = 20;
 
 /** What one evaluation has come across. */
@@ -65,7 +67,7 @@ export class PeerValues {
       : [];
     const own = revision.inventory.layers(owner, folder).flatMap(({ values }) => [...values.keys()].map(String));
     const all = new Set([...own, ...facts, ...revision.settings.exports]);
-    return [...all].filter((key) => fnmatch(key, glob) && !(glob === '*' && CONNECTION_SECRET.test(key)));
+    return [...all].filter((key) => fnmatch(key, glob) && !CONNECTION_SECRET.test(key) && !ENVIRONMENT.test(key));
   }
 
   /** Data, a Secret if it is one and is `granted`, a Withheld, or nothing if the owner does not have it. */

@@ -2,7 +2,7 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { diskParseCache } from '#agent/project/parse-cache.ts';
+import { diskParseCache, forgetParsed } from '#agent/project/parse-cache.ts';
 import { ParseError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { Template } from '#shared/values/value.ts';
@@ -95,6 +95,13 @@ describe('the parse cache', () => {
     const cache = { through: (source) => diskParseCache(folder).through(source, () => expect.unreachable()) };
     expect(load(text, { cache })).toEqual(first);
     expect(statSync(folder).mode & 0o077).toBe(0);
+  });
+
+  test('forgets a file that is being encrypted', () => {
+    const folder = scratch();
+    load(text, { cache: diskParseCache(folder) });
+    forgetParsed(Buffer.from(text), folder);
+    expect(readdirSync(folder)).toEqual([]);
   });
 
   test('survives a damaged entry', () => {
