@@ -1,15 +1,11 @@
-import { execFile } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { messageOf } from '#shared/source/error.ts';
 import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
 import type { Progress } from '#shared/wire/report.ts';
-import { Client, Refusal } from './client.ts';
+import { Client, Refusal, Unavailable } from './client.ts';
 import { closeRun, failedRun } from './closing.ts';
 import { type Decision, decide, type Occasion, planJob, type Situation } from './decision.ts';
-import { fixedEnvironment } from './environment.ts';
 import { reportFacts, storedTold } from './facts.ts';
-import { storedHistory, storedLastRun, updateHistory } from './history.ts';
+import { storedHistory, storedLastRun } from './history.ts';
 import { enrolledIdentity } from './identity.ts';
 import { contentKey, type Job, type Letter, storedManifest } from './job.ts';
 import { exclusively } from './lock.ts';
@@ -17,7 +13,8 @@ import { log } from './log.ts';
 import { drainOutbox } from './outbox.ts';
 import { localPause, reportPause } from './pause.ts';
 import { bootId } from './processes.ts';
-import { answerRotation, mendBlobs, pruneBlobs } from './pull.ts';
+import { answerRotation, mendBlobs, pruneBlobs, pull } from './pull.ts';
+import { carryOutReboot } from './reboot.ts';
 import { logLetter } from './summary.ts';
 import { awaitAbandonedRun, Worker } from './worker.ts';
 
@@ -32,6 +29,8 @@ export class Agent {
   readonly client: Client = new Client(enrolledIdentity());
   /** Whether the last pull got an answer. */
   online = false;
+  /** Why the newest manifest could not be taken, if the server offered one. Reports pass it on. */
+  trouble: string | undefined;
   private pruned: number | undefined;
 
   situation(): Situation {
@@ -48,6 +47,19 @@ export class Agent {
       boot: bootId(),
       now: Date.now(),
     };
+  }
+
+  /** Asks for a newer manifest, and notes how the server stands. */
+  async pull(waitSeconds: number): Promise<boolean> {
+    try {
+      const fresh = await pull(this.client, waitSeconds);
+      [this.online, this.trouble] = [true, undefined];
+      return fresh;
+    } catch (error) {
+      this.online = !(error instanceof Unavailable || error instanceof Refusal);
+      this.trouble = this.online ? `A newer manifest could not be taken: ${messageOf(error)}` : undefined;
+      throw error;
+    }
   }
 
   /** Sees out a run that an earlier agent began. */
@@ -77,9 +89,10 @@ export class Agent {
       const situation = this.situation();
       const decision = choose(situation);
       if ('rest' in decision) return decision;
-      const { job } = decision;
+      const job = { ...decision.job, warning: this.trouble };
       if (this.online && situation.last?.outcome === 'failed') await mendBlobs(this.client).catch(() => {});
-      const letter = await (ready ?? new Worker()).run(job, this.progressSender(job));
+      const worker = ready ?? new Worker();
+      const letter = await worker.run(job, this.progressSender(job)).finally(() => worker.dismiss());
       if (letter) logLetter(letter);
       if (!job.plan && situation.history.applied?.content !== contentKey(job.content)) {
         // The run may have shut this host out. Only a new connection can show that it has not.
@@ -134,27 +147,11 @@ export class Agent {
 
   /** Reboots if the last run asked for it. Its report goes first, if it can. */
   async rebootIfDue(): Promise<void> {
-    const { reboot } = storedHistory.read() ?? {};
-    if (reboot?.boot !== bootId() || reboot.ordered) return;
+    const fault = await carryOutReboot(() => this.sendReports().catch(() => {}));
+    if (fault === undefined) return;
+    log.error(fault);
+    const decision = decide(this.situation(), 'manual');
+    if ('job' in decision) closeRun(decision.job, failedRun(decision.job, fault), false);
     await this.sendReports().catch(() => {});
-    await sleep(reboot.delaySeconds * 1000);
-    log.info('Rebooting, as the playbook asks');
-    updateHistory((history) => {
-      history.reboot = { ...reboot, ordered: true };
-    });
-    try {
-      await promisify(execFile)('/bin/sh', ['-c', reboot.command], { env: fixedEnvironment(), timeout: 600_000 });
-    } catch (error) {
-      // The shutdown may end the very command that began it.
-      if ((error as { signal?: string | null }).signal) return;
-      updateHistory((history) => {
-        history.reboot = undefined;
-        history.rebooted = history.rebooted && { ...history.rebooted, tasks: history.rebooted.tasks.slice(0, -1) };
-      });
-      const decision = decide(this.situation(), 'manual');
-      const why = `The host could not be rebooted: ${(error as { stderr?: string }).stderr?.trim() || 'its command failed'}`;
-      if ('job' in decision) closeRun(decision.job, failedRun(decision.job, why), false);
-      log.error(why);
-    }
   }
 }

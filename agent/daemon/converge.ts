@@ -38,6 +38,7 @@ export class Convergence {
 
   async run(): Promise<Letter> {
     let ending: Ending;
+    if (this.job.warning) this.recorder.warn(this.job.warning);
     try {
       ending = { outcome: (await this.play()) ? 'converged' : 'failed' };
     } catch (error) {

@@ -12,7 +12,6 @@ import { storedManifest } from './job.ts';
 import { log } from './log.ts';
 import { announceReady, notifySystemd } from './notify.ts';
 import { storedPause } from './pause.ts';
-import { pull } from './pull.ts';
 import { Ticker } from './schedule.ts';
 import { readManaged } from './signatures.ts';
 import { collectWhenQuiet } from './thrift.ts';
@@ -84,9 +83,9 @@ class Daemon {
       const began = performance.now();
       const wasOnline = this.agent.online;
       try {
-        const fresh = await pull(this.agent.client, wasOnline ? POLL_SECONDS : 0);
+        const fresh = await this.agent.pull(wasOnline ? POLL_SECONDS : 0);
         if (failures > 0) log.info('The server answers again');
-        [failures, complaint, this.revoked, this.agent.online] = [0, '', false, true];
+        [failures, complaint, this.revoked] = [0, '', false];
         confirmUpgrade();
         // A server that has been away may have been upgraded.
         if (!wasOnline) this.upgradeCheckAt = 0;
@@ -95,10 +94,10 @@ class Daemon {
         heard.ring();
         if (wasOnline && !fresh) await sleep(Math.max(0, began + 1000 - performance.now()));
       } catch (error) {
-        this.agent.online = false;
         this.revoked ||= error instanceof Refusal && error.status === 401;
         if (explain(error) !== complaint) log[error instanceof Unavailable ? 'warn' : 'error'](explain(error));
         complaint = explain(error);
+        this.post.ring();
         heard.ring();
         await sleep(backoff(++failures, error instanceof Unavailable ? error.retryAfterMs : 0));
       }

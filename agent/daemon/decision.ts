@@ -19,6 +19,9 @@ export interface Situation {
   readonly now: number;
 }
 
+/** As long as a timer can wait. A timeout of 0 asks for it. */
+const LONGEST_RUN_SECONDS = 2_000_000;
+
 export type Decision = { readonly job: Job } | { readonly rest: string };
 
 /** How much of the delay before a retry is left. A clock that was set back cannot stretch it. */
@@ -36,7 +39,7 @@ function jobBasis(
     host,
     sequence,
     startedAt: now,
-    timeoutSeconds: schedule.timeoutSeconds,
+    timeoutSeconds: Math.min(schedule.timeoutSeconds || LONGEST_RUN_SECONDS, LONGEST_RUN_SECONDS),
     proxies: proxyVariables(),
   };
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { TowlineError } from '#shared/source/error.ts';
 import { digestFile } from './blobs.ts';
 import { type Client, Unavailable } from './client.ts';
 
@@ -48,7 +49,7 @@ async function download(client: Client, { hash, size, route, path }: Wanted): Pr
     });
   if (sound) return renameSync(part, path);
   rmSync(part, { force: true });
-  throw new Unavailable(`The blob ${hash} was refused: its content does not match its hash`);
+  throw new TowlineError(`The blob ${hash} was refused: its content does not match its hash`);
 }
 
 /** Fetches those that are not there yet, and tells how many that was. A file appears only when it is whole and right. */

@@ -4,6 +4,16 @@ import { contentKey, type Job, revisionKey } from './job.ts';
 import { bootId } from './processes.ts';
 import { Stored } from './state.ts';
 
+/** A reboot that is to end the boot `boot`. */
+interface Reboot {
+  readonly boot: string;
+  readonly command: string;
+  readonly delaySeconds: number;
+  readonly timeoutSeconds: number;
+  /** In seconds since that boot. */
+  readonly orderedAt?: number;
+}
+
 /** What later runs must know of earlier ones. It is rewritten only when it changes, which a quiet run does not do. */
 export interface History {
   attempted?: { readonly revision: string; readonly content: string; readonly check: boolean };
@@ -24,10 +34,7 @@ export interface History {
   retry?: { readonly count: number; readonly seconds: number } | undefined;
   /** The reboot tasks that have had their reboot. It is `resuming` until the run that they broke off has converged. */
   rebooted?: { readonly revision: string; readonly tasks: readonly string[]; readonly resuming?: boolean } | undefined;
-  /** A reboot that is to end the boot `boot`. */
-  reboot?:
-    | { readonly boot: string; readonly command: string; readonly delaySeconds: number; readonly ordered?: boolean }
-    | undefined;
+  reboot?: Reboot | undefined;
 }
 
 export interface LastRun {

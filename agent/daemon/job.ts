@@ -22,6 +22,8 @@ export interface Job {
   readonly plan?:
     | { readonly id: string; readonly published: ContentIndex | null; readonly withholds: boolean }
     | undefined;
+  /** For its report. */
+  readonly warning?: string | undefined;
   readonly startedAt: number;
   readonly timeoutSeconds: number;
   /** The agent's proxy variables, which the worker passes to its lease holder and to no task. */

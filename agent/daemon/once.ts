@@ -1,9 +1,8 @@
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { Agent } from './agent.ts';
-import { Refusal, Unavailable } from './client.ts';
+import { Refusal } from './client.ts';
 import { log } from './log.ts';
 import { queuedNames } from './outbox.ts';
-import { pull } from './pull.ts';
 import { confirmUpgrade, upgradeIfOffered } from './upgrade.ts';
 import { Worker } from './worker.ts';
 
@@ -15,12 +14,11 @@ const NOT_RUN = 3;
 export async function once(worker: Worker, timer: boolean): Promise<number> {
   const agent = new Agent();
   try {
-    await pull(agent.client, 0);
-    agent.online = true;
+    await agent.pull(0);
     confirmUpgrade();
   } catch (error) {
-    if (!(error instanceof Unavailable) || !agent.situation().manifest) throw error;
-    log.warn(`${error.message}. The last verified manifest runs, and its report waits.`);
+    if (error instanceof Refusal || !agent.situation().manifest) throw error;
+    log[agent.trouble ? 'error' : 'warn'](`${messageOf(error)}. The last verified manifest runs.`);
   }
   const { letter, rest } = await agent.turn(timer ? 'schedule' : 'manual', worker);
   if (rest) log.info(rest);
@@ -37,6 +35,7 @@ export async function once(worker: Worker, timer: boolean): Promise<number> {
   } finally {
     await agent.rebootIfDue();
   }
+  if (agent.trouble) return 1;
   const outcome = rest
     ? undefined
     : letter && 'report' in letter
@@ -51,7 +50,7 @@ export async function checkIn(): Promise<void> {
   const worker = new Worker([]);
   try {
     agent.situation();
-    await pull(agent.client, 0);
+    await agent.pull(0);
     if (!(await worker.started)) throw new TowlineError('A worker does not start');
   } finally {
     worker.dismiss();

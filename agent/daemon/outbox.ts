@@ -4,8 +4,8 @@ import { documentsIn, Stored } from './state.ts';
 const MOST_LETTERS = 1000;
 const MOST_KILOBYTES = 64 * 1024;
 
-/** A name is its place in the queue, which no clock affects; its size in kB; and whether the run was uneventful. */
-const NAME = /^(\d+)-(\d+)-(quiet|notable)\.json$/;
+/** A name is its place in the queue, which no clock affects; its size in kB; whether the run was uneventful; and its id. */
+const NAME = /^(\d+)-(\d+)-(quiet|notable)[\w.-]*\.json$/;
 
 function stored(name: string, quiet = true): Stored<Letter> {
   return new Stored(`outbox/${name}`, quiet ? 'casual' : 'kept');
@@ -18,13 +18,11 @@ export function queuedNames(): string[] {
 /** Past its bounds the queue drops the oldest runs in which nothing happened, and only then the oldest of the others. */
 function trim(names: string[]): void {
   const kilobytes = (name: string): number => Number(NAME.exec(name)?.[2]);
+  const isQuiet = (name: string): boolean => NAME.exec(name)?.[3] === 'quiet';
   let total = names.reduce((sum, name) => sum + kilobytes(name), 0);
   let count = names.length;
   const older = names.slice(0, -1);
-  for (const name of [
-    ...older.filter((each) => each.includes('quiet')),
-    ...older.filter((each) => !each.includes('quiet')),
-  ]) {
+  for (const name of [...older.filter((each) => isQuiet(each)), ...older.filter((each) => !isQuiet(each))]) {
     if (count <= MOST_LETTERS && total <= MOST_KILOBYTES) return;
     stored(name).remove();
     count -= 1;
@@ -36,7 +34,7 @@ export function enqueue(letter: Letter): void {
   const names = queuedNames();
   const place = String(Number.parseInt(names.at(-1) ?? '0', 10) + 1).padStart(12, '0');
   const quiet = 'report' in letter && letter.report.outcome === 'converged' && letter.report.recap.changed === 0;
-  const name = `${place}-${Math.ceil(JSON.stringify(letter).length / 1024)}-${quiet ? 'quiet' : 'notable'}.json`;
+  const name = `${place}-${Math.ceil(JSON.stringify(letter).length / 1024)}-${quiet ? 'quiet' : 'notable'}.${'report' in letter ? letter.report.id : letter.plan.plan}.json`;
   stored(name, quiet).write(letter);
   trim([...names, name]);
 }

@@ -95,7 +95,7 @@ export class Worker {
       stopping ??= terminate(worker);
     };
     const interrupt = (): void => void terminate(worker).then(() => process.exit(130));
-    const timer = setTimeout(stop, Math.min(job.timeoutSeconds * 1000, 2 ** 31 - 1));
+    const timer = setTimeout(stop, job.timeoutSeconds * 1000);
     process.on('SIGINT', interrupt);
     const result = await Promise.race([done, this.ended]);
     process.off('SIGINT', interrupt);

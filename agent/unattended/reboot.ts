@@ -30,9 +30,15 @@ export class Reboots {
     if (!isSystemAgent()) throw new Unsupported("Only the machine's own agent, run as root, may reboot it");
     const message = quote(str(args.get('msg') ?? 'Reboot initiated by Towline'));
     const command = str(args.get('reboot_command') ?? `shutdown -r now ${message}`);
+    const seconds = (name: string, usual: number): number => Math.max(Math.trunc(Number(args.get(name))), 0) || usual;
     updateHistory((next) => {
       next.rebooted = { revision, tasks: [...done, label.id], resuming: true };
-      next.reboot = { boot: bootId(), command, delaySeconds: Number(args.get('pre_reboot_delay') ?? 0) || 0 };
+      next.reboot = {
+        boot: bootId(),
+        command,
+        delaySeconds: seconds('pre_reboot_delay', 0),
+        timeoutSeconds: seconds('reboot_timeout', 600),
+      };
     });
     throw new RebootDue(label.written ?? label.name);
   }

@@ -55,6 +55,19 @@ test('a hand edit is repaired, and logged as a repair', async () => {
   await soon(journal).toMatch(/\/etc\/motd changed\nRepaired: Write the motd.*\nRevision \S+ converged \(drift/);
 });
 
+test("the agent feeds systemd's watchdog", async () => {
+  const fed = () => web.sh('systemctl show -P WatchdogTimestampMonotonic towline-agent');
+  web.write('/run/systemd/system/towline-agent.service.d/quick.conf', '[Service]\nWatchdogSec=6\n');
+  await web.sh('systemctl daemon-reload; systemctl restart towline-agent');
+  const [pid, first] = [await agentPid(), await fed()];
+  await soon(fed).not.toBe(first);
+  expect(await agentPid()).toBe(pid);
+  await web.sh(
+    'rm -r /run/systemd/system/towline-agent.service.d; systemctl daemon-reload; systemctl restart towline-agent',
+  );
+  await soon(async () => (await localStatus(web)).status).toBe('converged');
+});
+
 test('with the server down drift is still repaired, and the reports arrive later, once each', async () => {
   const runs = async () => (await server.json('runs web1')).length;
   await soon(async () => (await localStatus(web)).queued_reports).toBe(0);
@@ -190,6 +203,12 @@ test('a reboot task reports, reboots, converges at boot, and does not loop thoug
     'is waiting for a reboot',
     'Rebooting',
   ]);
+});
+
+test('a reboot that does not happen is a failure, and the agent goes on', async () => {
+  await server.publish(playbook('  tasks:\n    - reboot: { reboot_command: "echo refused >&2; false" }\n'));
+  await soon(async () => (await server.status('web1')).status).toBe('failed');
+  expect((await localStatus(web)).last_run.error).toBe('The host could not be rebooted: refused');
 });
 
 test('the timer does the same work with no resident process', async () => {

@@ -49,6 +49,15 @@ test('a host with no matching runtime is told so, and is left as it was', async 
   expect(await server.sh('ls /opt')).toBe('');
 });
 
+test('an added runtime is handed out, and one that is not self-contained is refused', async () => {
+  await server.sh(`mkdir -p /srv/node-v20.19.0-linux-x64/bin; cd /srv; cp /mnt/node node-v20.19.0-linux-x64/bin/node
+    echo marked >> node-v20.19.0-linux-x64/bin/node; tar -cf node.tar node-v20.19.0-linux-x64
+    towline server add-runtime node.tar`);
+  const [hash] = (await server.sh('sha256sum /srv/node-v20.19.0-linux-x64/bin/node')).split(' ');
+  expect(await server.sh('curl -fsk https://localhost:7373/install')).toContain(`runtime=${hash}`);
+  expect((await server.attempt('towline server add-runtime /bin/sh')).stderr).toContain('not a self-contained Node');
+});
+
 test('a version that cannot check in is not switched to', async () => {
   await serve('7.0.0', 'throw new Error("broken");');
   await soon(journal, 60_000).toContain('Version 7.0.0 could not check in');
@@ -65,6 +74,7 @@ test('a version that fails only under systemd is taken back', async () => {
 test('a good version takes over, and goes on converging', async () => {
   await serve('9.0.0');
   await soon(journal, 60_000).toContain('Version 9.0.0 has checked in');
+  expect(await web.sh('tail -c 7 /opt/towline/current/node')).toBe('marked');
   expect(await version()).toBe('towline 9.0.0');
   await server.publish(playbook('  tasks: [copy: { content: new, dest: /srv/new }]\n'));
   await soon(async () => (await web.attempt('cat /srv/new')).stdout).toBe('new');
