@@ -10,6 +10,8 @@ export interface LoadOptions {
   readonly file: string;
   /** The project's author wrote it, so its Jinja is live. */
   readonly trusted: boolean;
+  /** A file that is valid JSON is read by JSON's rules, where `1e2` is a number. `from_yaml` does not do that. */
+  readonly neverJson?: boolean;
   readonly vault?: Vault | undefined;
   readonly cache?: ParseCache | undefined;
   /** Told of each key that a dict has twice. The last one wins. */
@@ -34,7 +36,7 @@ function positionIn({ file }: LoadOptions, tree: Tree | [number, number]): Posit
 }
 
 function scalar(tree: ScalarTree, options: LoadOptions): Raw {
-  const kind = tree[2];
+  const kind = tree[2] === 'json' && options.neverJson ? 'plain' : tree[2];
   if (kind === 'vault') return new VaultValue(tree[3], options.vault ?? NO_VAULT, positionIn(options, tree));
   try {
     return READERS[kind](tree[3]);

@@ -44,6 +44,10 @@ test('only trusted text becomes a template', () => {
   expect(load('!unsafe ["{{ a }}"]')).toEqual(['{{ a }}']);
 });
 
+test("valid JSON is read by JSON's rules, unless that is turned off", () => {
+  expect([load('[1e2]'), load('[1e2]', { neverJson: true })]).toEqual([[100], ['1e2']]);
+});
+
 test('a byte order mark and CRLF change nothing', () => {
   const text = '---\na: |\n  x\n  y\nb: "p\n  q"\n';
   expect(load(`\ufeff${text.replaceAll('\n', '\r\n')}`)).toEqual(load(text));
