@@ -60,7 +60,7 @@ function yamlFilter(usualIndent: Value, usualFlow: Value): Plugin {
 /** The text is data, so no Jinja in it is live. An error's place in it is no place in a file. */
 function fromYaml(text: string, load: (text: string, options: LoadOptions) => Raw, templar: Templar): Value {
   try {
-    return templar.resolve(load(text, { file: '', trusted: false }));
+    return templar.resolve(load(text, { file: '', trusted: false, neverJson: true }));
   } catch (error) {
     if (!(error instanceof TowlineError)) throw error;
     throw new TowlineError(`not valid YAML: ${error.message}${error.at ? ` at line ${error.at.line}` : ''}`);

@@ -1,4 +1,5 @@
-import { scaledDigits, toFloat } from '../python/numbers.ts';
+import { operate } from '../python/arithmetic.ts';
+import { naturalLog, scaledDigits, toFloat } from '../python/numbers.ts';
 import { str } from '../python/repr.ts';
 import { expectString, isNumber, truthy, wrongType } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
@@ -16,6 +17,10 @@ function real(value: Value): number {
 function finite(result: number): number {
   if (!Number.isFinite(result)) throw new TowlineError('this has no result among the real numbers');
   return result;
+}
+
+function raised(value: number, exponent: number): number {
+  return finite(toFloat(operate('**', value, exponent)));
 }
 
 function humanReadable(size: Value, isBits: Value = false, unit: Value = null): string {
@@ -43,11 +48,11 @@ function humanToBytes(size: Value, defaultUnit: Value = null, isBits: Value = fa
 
 export const NUMBER_FILTERS: Registry<Plugin> = {
   log: plugin(['base?'], (value, base = Math.E) =>
-    finite(real(base) === 10 ? Math.log10(real(value)) : Math.log(real(value)) / finite(Math.log(real(base)))),
+    finite(real(base) === 10 ? Math.log10(real(value)) : naturalLog(real(value)) / finite(naturalLog(real(base)))),
   ),
-  pow: plugin(['y'], (value, exponent) => finite(real(value) ** real(exponent))),
+  pow: plugin(['y'], (value, exponent) => raised(real(value), real(exponent))),
   root: plugin(['base?'], (value, base = 2) =>
-    finite(real(base) === 2 ? Math.sqrt(real(value)) : real(value) ** (1 / toFloat(base))),
+    real(base) === 2 ? finite(Math.sqrt(real(value))) : raised(real(value), 1 / real(base)),
   ),
   human_readable: plugin(['isbits?', 'unit?'], humanReadable),
   human_to_bytes: plugin(['default_unit?', 'isbits?'], humanToBytes),

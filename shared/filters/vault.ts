@@ -4,10 +4,10 @@ import { expectString, truthy } from '../python/types.ts';
 import { TowlineError, Unsupported } from '../source/error.ts';
 import { callPlugin, type Plugin, plugin, type Registry } from '../templating/plugin.ts';
 import { LazyDict } from '../values/lazy.ts';
-import { isDict, type Raw, type Value } from '../values/value.ts';
+import { isDict, type Raw, Secret, type Value } from '../values/value.ts';
 import { encrypt, type VaultKey } from '../vault/cipher.ts';
 import { isVault } from '../vault/format.ts';
-import { unlock, VaultValue } from '../vault/vault.ts';
+import { unlock } from '../vault/vault.ts';
 
 function vaultKey(secret: Value, label: Value = 'filter_default'): VaultKey {
   return { label: str(label), password: Buffer.from(expectString(secret, 'the secret')) };
@@ -31,12 +31,12 @@ export const VAULT_FILTERS: Registry<Plugin> = {
   }),
 };
 
-/** Text does not remember where it came from, so this seeks a `!vault` value that has the same content. */
+/** Text does not remember where it came from, so this seeks a secret variable that has the same content. */
 function holdsVaultOf(raw: Raw | undefined, text: string): boolean {
   if (raw instanceof LazyDict) return false;
   if (isDict(raw) || Array.isArray(raw)) return [...raw.values()].some((member) => holdsVaultOf(member, text));
   try {
-    return raw instanceof VaultValue && raw.open() === text;
+    return raw instanceof Secret && raw.open() === text;
   } catch {
     // What cannot be opened is not where the text came from.
     return false;
