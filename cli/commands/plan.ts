@@ -35,9 +35,8 @@ function printPlan({ revision, entries, answered }: PlanView): void {
     }
   }
   const outcome = `${hostsWith('change', 'handler')} would change and ${hostsWith('failure')} would fail`;
-  terminal.line(
-    `\nRevision ${revision}: of ${counted(answered, 'host')} that tried it, ${outcome}. It does not concern ${counted(hostsWith('unchanged'), 'host')}.`,
-  );
+  const others = hostsWith('unchanged') > 0 ? ` Nothing is new for ${counted(hostsWith('unchanged'), 'host')}.` : '';
+  terminal.line(`\nRevision ${revision}: of ${counted(answered, 'host')} that tried it, ${outcome}.${others}`);
 }
 
 async function plan(target: string, flags: Flags): Promise<void> {

@@ -26,7 +26,7 @@ export function waits({ wait }: WaitFlags): boolean {
 
 /** One line at the foot of a terminal, which each call replaces. */
 export function showLive(text: string): void {
-  if (process.stdout.isTTY) writeOutput(`\r\x1b[K${oneLine(text).slice(0, Math.max(20, process.stdout.columns - 1))}`);
+  if (process.stdout.isTTY) writeOutput(`\r\x1b[K${oneLine(text).slice(0, (process.stdout.columns || 80) - 1)}`);
 }
 
 /** Asks until the answer is true, and more seldom when the server is slow. */

@@ -40,7 +40,7 @@ function unpackNginx() {
 
 beforeAll(() => {
   execFileSync('apt-get', ['update'], { stdio: 'pipe' });
-  if (!existsSync(POSTGRES))
+  if (!existsSync('/usr/bin/pg_createcluster'))
     execFileSync('apt-get', ['install', '--yes', '--no-install-recommends', 'postgresql'], { stdio: 'pipe' });
   chmodSync(cluster, 0o777);
   postgres('initdb', '--no-sync', '--encoding=UTF8', 'data');
