@@ -1,4 +1,4 @@
-probe: cd /srv/contract/git && { git log --format='%H %s'; git symbolic-ref -q HEAD; git remote -v; cat file app/file; } 2>/dev/null
+probe: cd /srv/contract/git 2>/dev/null && { git log --format='%H %s'; git symbolic-ref -q HEAD; git remote -v; cat file app/file; } 2>/dev/null
 given: rm -rf ../git*
 cases:
   - { name: clones, args: { repo: &app /srv/git/app, dest: &dest /srv/contract/git } }
