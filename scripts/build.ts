@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
@@ -84,5 +84,9 @@ for (const { path, text } of outputFiles) {
   const stamp = createHash('sha256').update(code).digest('hex');
   writeFileSync(join('dist.new', basename(path)), `${code}// ${stamp}`, { mode: launcher ? 0o755 : 0o644 });
 }
+for (const folder of ['templates', 'assets']) {
+  cpSync(join('server/dashboard', folder), join('dist.new/dashboard', folder), { recursive: true });
+}
+cpSync('node_modules/htmx.org/dist/htmx.min.js', 'dist.new/dashboard/assets/htmx.js');
 rmSync('dist', { recursive: true, force: true });
 renameSync('dist.new', 'dist');

@@ -16,9 +16,11 @@ import { VERSION } from '#shared/program.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { MAX_WAIT_SECONDS } from '#shared/wire/protocol.ts';
 import { type Access, failureLimit, guard } from './access/guard.ts';
-import { dashboardRoutes, sendPage } from './dashboard/pages.ts';
+import { sendPage } from './dashboard/render.ts';
+import { dashboardRoutes } from './dashboard/routes.ts';
 import type { Fleet } from './fleet.ts';
 import { installRoutes } from './install/routes.ts';
+import { metricsRoutes } from './operations/metrics.ts';
 import { Refusal } from './refusal.ts';
 import { accessRoutes } from './routes/access.ts';
 import { agentRoutes } from './routes/agent.ts';
@@ -50,6 +52,7 @@ const ROUTES: readonly ((app: App, fleet: Fleet) => void)[] = [
   accessRoutes,
   installRoutes,
   dashboardRoutes,
+  metricsRoutes,
 ];
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -87,7 +90,7 @@ function answerErrors(app: App): void {
     const body = { error: message, hint };
     reply.code(status);
     return request.routeOptions.config.page
-      ? sendPage(reply, 'error', body)
+      ? sendPage(reply, 'error', { title: 'Error', ...body })
       : reply.type('application/json').send(body);
   });
   app.setNotFoundHandler((_request, reply) => reply.code(404).send({ error: 'There is nothing at this address' }));

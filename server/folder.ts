@@ -15,6 +15,11 @@ export function sqliteFile(folder: string): string {
   return join(folder, 'towline.db');
 }
 
+/** Opens the key under which the database is sealed. */
+export function dataKeyFile(folder: string): string {
+  return join(folder, 'data.key');
+}
+
 /** Holds the address and token with which commands on the server's own machine reach it. */
 export function localLoginFile(folder: string): string {
   return join(folder, 'login.json');

@@ -12,11 +12,12 @@ import { writeLocalLogin } from './access/local.ts';
 import { certifiedNames, guessUrl, localUrl, parseListen, parseServerUrl } from './address.ts';
 import { type App, buildApp, type RouteEntry } from './app.ts';
 import type { Fleet } from './fleet.ts';
-import { type Login, sqliteFile } from './folder.ts';
+import { dataKeyFile, type Login, sqliteFile } from './folder.ts';
 import { Polls } from './hosts/polls.ts';
 import { liftExpiredPauses } from './hosts/steering.ts';
 import { Keyring } from './keys/keyring.ts';
 import { type CertificateFiles, Tls } from './keys/tls.ts';
+import { operationChores } from './operations/chores.ts';
 import { coalesced } from './pacing.ts';
 import { Evaluator } from './publishing/evaluator.ts';
 import { pollGit } from './publishing/following.ts';
@@ -39,6 +40,9 @@ export interface ServerOptions {
   readonly plainHttp?: boolean | undefined;
   /** A proxy ends TLS with a certificate of its own, and tells each client's address. */
   readonly behindProxy?: boolean | undefined;
+  readonly alertWebhook?: string | undefined;
+  /** Seconds for which history is kept. */
+  readonly keep?: number | undefined;
 }
 
 export interface RunningServer {
@@ -57,7 +61,7 @@ const STOP_MS = 5000;
 const ACCEPT_BACKLOG = 4096;
 
 function keyFile(folder: string): Buffer {
-  const file = join(folder, 'data.key');
+  const file = dataKeyFile(folder);
   if (!existsSync(file)) writeFileSync(file, randomBytes(32), { mode: 0o600, flag: 'wx', flush: true });
   return readFileSync(file);
 }
@@ -112,9 +116,15 @@ async function openFleet(
 }
 
 /** Starts what runs by the clock and by signals from other replicas. `renew` follows a change of keys. */
-function startChores(fleet: Fleet, renew: () => Promise<unknown>): void {
+function startChores(fleet: Fleet, options: ServerOptions, renew: () => Promise<unknown>): void {
   const { background, polls, stopping } = fleet;
-  const chores = [fleet.stepRollout, fleet.refreshShares, fleet.pollGit, coalesced(() => liftExpiredPauses(fleet))];
+  const chores = [
+    fleet.stepRollout,
+    fleet.refreshShares,
+    fleet.pollGit,
+    coalesced(() => liftExpiredPauses(fleet)),
+    ...operationChores(fleet, options),
+  ];
   const takeKeys = coalesced(async () => {
     await fleet.keys.reload();
     await renew();
@@ -138,6 +148,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const address = parseListen(options.listen ?? '', plain ? '127.0.0.1' : '0.0.0.0');
   if (plain && !isLoopback(address.host))
     throw new TowlineError(`Plain HTTP works on loopback only, not on ${address.host}`);
+  if (options.keep !== undefined && options.keep < 3600) throw new TowlineError('--keep must be at least 1h');
   if (options.behindProxy && !url) throw new TowlineError("--behind-proxy needs the proxy's address as --url");
   const behindProxy = Boolean(options.behindProxy || (plain && url?.startsWith('https:')));
   const { fleet, quit, close } = await openFleet(
@@ -165,7 +176,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const scheme = plain ? 'http' : 'https';
     fleet.url = url ?? guessUrl(scheme, bound);
     const login = await writeLocalLogin(fleet, localUrl(scheme, bound));
-    startChores(fleet, async () => tls?.renew(built.app.server as Server));
+    startChores(fleet, options, async () => tls?.renew(built.app.server as Server));
     return { fleet, login, routes: built.routes, stop };
   } catch (error) {
     await stop();

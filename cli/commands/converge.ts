@@ -1,9 +1,10 @@
 import { Command } from 'commander';
+import { counted } from '#server/queries/wording.ts';
 import type { Asked } from '#server/routes/hosts.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { connect } from '../operator/connection.ts';
 import { FILTER_HELP } from '../operator/steering.ts';
-import { counted, someHosts, terminal } from '../operator/tables.ts';
+import { someHosts, terminal } from '../operator/tables.ts';
 import { addWaitOptions, type WaitFlags, waits, watchConverge } from '../operator/watching.ts';
 import { printWarning } from '../workspace.ts';
 

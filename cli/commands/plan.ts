@@ -1,9 +1,10 @@
 import { Command } from 'commander';
+import { counted, PLAN_SECTIONS } from '#server/queries/wording.ts';
 import type { PlanEntry, PlanView } from '#server/routes/shapes.ts';
 import { connect } from '../operator/connection.ts';
 import { addProjectOptions, type ProjectFlags, sendProject } from '../operator/project.ts';
 import { FILTER_HELP } from '../operator/steering.ts';
-import { counted, duration, printIndented, printJson, someHosts, terminal } from '../operator/tables.ts';
+import { duration, printIndented, printJson, someHosts, terminal } from '../operator/tables.ts';
 import { showLive, UNWELL, until } from '../operator/watching.ts';
 import type { Colour } from '../output/terminal.ts';
 import { printWarning } from '../workspace.ts';
@@ -14,19 +15,18 @@ interface Flags extends ProjectFlags {
   readonly json?: boolean;
 }
 
-const SECTIONS: readonly [kind: PlanEntry['kind'], title: string, colour: Colour][] = [
-  ['change', 'Changes', 'yellow'],
-  ['handler', 'Handlers that would run', 'yellow'],
-  ['secret', 'Secrets that hosts would newly receive', 'purple'],
-  ['failure', 'Failures', 'red'],
-  ['unpredicted', 'Tasks that could not be predicted', 'cyan'],
-  ['unasked', 'Hosts that could not be predicted', 'cyan'],
-];
+const COLOURS: Partial<Record<PlanEntry['kind'], Colour>> = {
+  change: 'yellow',
+  handler: 'yellow',
+  secret: 'purple',
+  failure: 'red',
+};
 
 function printPlan({ revision, entries, answered }: PlanView): void {
   const hostsWith = (...kinds: PlanEntry['kind'][]): number =>
     new Set(entries.flatMap(({ kind, hosts }) => (kinds.includes(kind) ? hosts : []))).size;
-  for (const [section, title, colour] of SECTIONS) {
+  for (const [section, title] of PLAN_SECTIONS) {
+    const colour = COLOURS[section] ?? 'cyan';
     const found = entries.filter(({ kind }) => kind === section);
     if (found.length > 0) terminal.banner(title);
     for (const { name, at, detail, hosts } of found) {

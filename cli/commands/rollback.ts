@@ -1,9 +1,9 @@
 import { Command } from 'commander';
+import { ago } from '#server/queries/wording.ts';
 import type { RolloutView } from '#server/routes/shapes.ts';
 import { connect } from '../operator/connection.ts';
 import {
   addFormatOptions,
-  ago,
   type Column,
   type FormatFlags,
   printList,

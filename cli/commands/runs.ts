@@ -1,11 +1,11 @@
 import { Command } from 'commander';
+import { ago } from '#server/queries/wording.ts';
 import type { RunDetail, RunSummary } from '#server/routes/shapes.ts';
 import type { TaskReport } from '#shared/wire/report.ts';
 import { connect } from '../operator/connection.ts';
 import { FILTER_HELP } from '../operator/steering.ts';
 import {
   addFormatOptions,
-  ago,
   type Column,
   type FormatFlags,
   oneLine,

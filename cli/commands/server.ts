@@ -6,15 +6,20 @@ import { openSession, operatorOfToken } from '#server/access/operators.ts';
 import { DEFAULT_PORT } from '#server/address.ts';
 import { localLoginFile, serverFolder, sqliteFile } from '#server/folder.ts';
 import { addRuntime } from '#server/install/runtimes.ts';
+import { backUp, restore } from '#server/operations/backup.ts';
+import { parseWebhook } from '#server/operations/webhook.ts';
 import { type RunningServer, type ServerOptions, startServer } from '#server/server.ts';
 import { moveStore } from '#server/store/move.ts';
 import { Config } from '#shared/config/config.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { Connection, readLogin } from '../operator/connection.ts';
+import { duration } from '../operator/tables.ts';
 import { addVaultOptions, readVaultKeys, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { printWarning } from '../workspace.ts';
 
 interface Flags extends VaultOptions, Pick<ServerOptions, 'listen' | 'url' | 'database' | 'plainHttp' | 'behindProxy'> {
+  readonly alertWebhook?: string;
+  readonly keep?: number;
   readonly tlsCert?: string;
   readonly tlsKey?: string;
 }
@@ -35,6 +40,7 @@ async function serve(flags: Flags): Promise<void> {
   const server = await startServer({
     ...{ ...flags, folder: serverFolder(), disk: diskFiles, log },
     database: flags.database ?? process.env.TOWLINE_DATABASE,
+    alertWebhook: parseWebhook(flags.alertWebhook ?? process.env.TOWLINE_ALERT_WEBHOOK),
     certificate: cert && key ? { cert, key } : undefined,
     vaultKeys: await readVaultKeys(vaultSources(flags, config), printWarning),
   });
@@ -50,7 +56,8 @@ const addRuntimeCommand = new Command('add-runtime')
   .argument('<file>', 'node-vVERSION-linux-x64.tar.xz or its arm64 twin, or the bin/node from inside one')
   .action((file: string) => void process.stdout.write(`Added a runtime for ${addRuntime(serverFolder(), file)}.\n`));
 
-async function move(target: string): Promise<void> {
+/** The data folder of a server that is not running. */
+async function stoppedFolder(): Promise<string> {
   const folder = serverFolder();
   const login = readLogin(localLoginFile(folder));
   if (login && (await new Connection(login).get('/me').then(Boolean, () => false))) {
@@ -58,6 +65,11 @@ async function move(target: string): Promise<void> {
       hint: 'Stop it first. Hosts go on by themselves, and report later.',
     });
   }
+  return folder;
+}
+
+async function move(target: string): Promise<void> {
+  const folder = await stoppedFolder();
   const rows = await moveStore(sqliteFile(folder), target);
   process.stdout.write(
     `Copied ${rows} rows. Start the server with --database. Another replica needs the same vault password, or a copy of ${folder}/data.key.\n`,
@@ -69,6 +81,26 @@ const moving = new Command('move')
   .argument('<url>', 'a postgres:// URL')
   .action(move);
 
+const backingUp = new Command('backup')
+  .description("Copy the server's SQLite data and its key into a new folder, whether or not it is running.")
+  .argument('<folder>')
+  .addHelpText('after', '\nExample:\n  towline server backup /var/backups/towline-$(date +%F)')
+  .action(async (target: string) => {
+    await backUp(serverFolder(), target);
+    process.stdout.write(
+      'Backed up. That folder opens every secret of the fleet, so guard it as you do the vault password.\n',
+    );
+  });
+
+const restoring = new Command('restore')
+  .description("Put a backup in place of a stopped server's data.")
+  .argument('<folder>')
+  .addHelpText('after', '\nExample:\n  towline server restore /var/backups/towline-2027-01-02')
+  .action(async (source: string) => {
+    const aside = await restore(source, await stoppedFolder());
+    process.stdout.write(`Restored.${aside ? ` What was there is now in ${aside}.` : ''} Start the server again.\n`);
+  });
+
 export default addVaultOptions(new Command('server'))
   .description('Serve the fleet and its dashboard.')
   .option('--listen <host:port>', `where to listen (default: 0.0.0.0:${DEFAULT_PORT})`)
@@ -78,10 +110,14 @@ export default addVaultOptions(new Command('server'))
   .option('--tls-key <file>', 'its private key')
   .option('--behind-proxy', 'a proxy at --url ends TLS with a certificate of its own')
   .option('--plain-http', 'no TLS, on loopback only')
+  .option('--alert-webhook <url>', 'where to post alerts, in a form that Slack takes; also as TOWLINE_ALERT_WEBHOOK')
+  .option('--keep <duration>', 'how long history is kept (default: 30d)', duration)
   .addHelpText(
     'after',
     '\nExample:\n  towline server --url https://towline.example.com:7373 --vault-password-file /etc/towline/vault',
   )
   .addCommand(addRuntimeCommand)
+  .addCommand(backingUp)
+  .addCommand(restoring)
   .addCommand(moving)
   .action(serve);

@@ -1,10 +1,10 @@
 import { Command } from 'commander';
+import { ago, describeRollout, notesOf } from '#server/queries/wording.ts';
 import type { HostSummary, Overview } from '#server/routes/shapes.ts';
 import { connect } from '../operator/connection.ts';
 import { FILTER_HELP } from '../operator/steering.ts';
 import {
   addFormatOptions,
-  ago,
   type Column,
   type FormatFlags,
   printList,
@@ -13,31 +13,7 @@ import {
   statusColumn,
   terminal,
 } from '../operator/tables.ts';
-import { describeRollout, UNWELL } from '../operator/watching.ts';
-
-const FLAG_NOTES: Readonly<Record<HostSummary['flags'][number], string>> = {
-  cloned: 'two machines use its credential',
-  flapping: 'a task changes at every run',
-  restored: 'files were put back',
-  held: '',
-  outdated: 'has not run its new revision',
-  ahead: 'newer than this restored server: publish again',
-};
-
-function notesOf({ failure, waiting_for, pause, running, flags, mode, pending_handlers, status }: HostSummary): string {
-  const notes = [
-    pause &&
-      `by ${pause.by}${pause.local ? ' on the host' : ''}${pause.until ? ` until ${pause.until}` : ''}${pause.reason && `: ${pause.reason}`}`,
-    status === 'unmatched' && 'no play matches it',
-    running && `running ${running.task}`,
-    failure && [failure.task, failure.message].filter(Boolean).join(': '),
-    waiting_for.length > 0 && `waiting for ${waiting_for.join(', ')}`,
-    pending_handlers.length > 0 && `owes ${pending_handlers.join(', ')}`,
-    mode !== 'enforce' && mode && `${mode} mode`,
-    ...flags.map((flag) => FLAG_NOTES[flag]),
-  ];
-  return notes.filter(Boolean).join('; ');
-}
+import { UNWELL } from '../operator/watching.ts';
 
 const COLUMNS: readonly Column<HostSummary>[] = [
   { title: 'host', cell: ({ host }) => host },

@@ -1,7 +1,8 @@
+import { counted } from '#server/queries/wording.ts';
 import type { Steered } from '#server/routes/shapes.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { connect } from './connection.ts';
-import { counted, someHosts, terminal } from './tables.ts';
+import { someHosts, terminal } from './tables.ts';
 
 export const FILTER_HELP = "a host pattern or filter, such as web or 'group=web and status=failed'";
 

@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import { Config } from '#shared/config/config.ts';
 import type { Recap } from '#shared/events/events.ts';
 import { TowlineError } from '#shared/source/error.ts';
-import { formatDuration, parseDuration } from '#shared/text/duration.ts';
+import { parseDuration } from '#shared/text/duration.ts';
 import { printable } from '#shared/text/printable.ts';
 import { type Colour, Terminal, writeOutput } from '../output/terminal.ts';
 
@@ -41,14 +41,6 @@ export const STATUS_COLOURS: Readonly<Record<string, Colour>> = {
     held: 'cyan',
   },
 };
-
-export function ago(time: string | null): string | null {
-  return time && `${formatDuration((Date.now() - Date.parse(time)) / 1000)} ago`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** Commander's parser for a duration, which gives seconds. */
 export function duration(text: string): number {

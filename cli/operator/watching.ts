@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { counted, describeRollout } from '#server/queries/wording.ts';
 import type { HostSummary, RolloutView, Watched } from '#server/routes/shapes.ts';
 import { writeOutput } from '../output/terminal.ts';
 import type { Connection } from './connection.ts';
-import { counted, oneLine, STATUS_COLOURS, terminal } from './tables.ts';
+import { oneLine, STATUS_COLOURS, terminal } from './tables.ts';
 
 /** As ansible-playbook's when a host fails. */
 export const UNWELL = 2;
@@ -81,15 +82,6 @@ export async function watchConverge(server: Connection, id: string, asked: numbe
   if (lost > 0)
     terminal.line(`${counted(lost, 'host')} did not answer: paused, silent, or asked again by someone else.`, 'red');
   if (recaps.failed || lost > 0) process.exitCode = UNWELL;
-}
-
-export function describeRollout({ revision, state, reason, waves, wave, hosts }: RolloutView): string {
-  const total = Object.values(hosts).reduce((sum, count) => sum + count, 0);
-  const done = `${hosts.done} of ${counted(total, 'host')} done${hosts.away > 0 ? `, ${hosts.away} paused or silent` : ''}`;
-  if (state === 'halted') return `Revision ${revision} is halted: ${reason} (${done})`;
-  if (state === 'superseded') return `Revision ${revision} was replaced by a later one`;
-  if (state === 'complete') return `Revision ${revision} is rolled out${total > 0 ? ` (${done})` : ''}`;
-  return `Revision ${revision} is rolling out${waves.length > 0 ? `, wave ${wave + 1} of ${waves.length}: ${waves[wave]}` : ''} (${done})`;
 }
 
 /** Follows a roll-out until it ends, halts, or has only hosts left that are paused or silent. */

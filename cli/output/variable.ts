@@ -6,7 +6,8 @@ import { typeName } from '#shared/python/types.ts';
 import { describePosition } from '#shared/source/explanation.ts';
 import type { Position } from '#shared/source/position.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
-import { isDict, isScalar, PyObject, type Raw, sourceOf, Template } from '#shared/values/value.ts';
+import { isDict, sourceOf } from '#shared/values/value.ts';
+import { written } from '#shared/values/written.ts';
 import type { Definition } from '#shared/variables/ladder.ts';
 import { exceptionsIn, findVariable, settersIn } from '#shared/variables/provenance.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
@@ -20,15 +21,6 @@ export interface VariableQuestion {
 }
 
 const SHOWN_LENGTH = 100;
-
-/** A definition as its author wrote it. */
-function written(raw: Raw): string {
-  if (isScalar(raw) || raw instanceof PyObject) return repr(raw);
-  if (raw instanceof Template) return repr(raw.source);
-  if (Array.isArray(raw)) return `[${raw.map(written).join(', ')}]`;
-  if (isDict(raw)) return `{${[...raw].map(([key, member]) => `${repr(key)}: ${written(member)}`).join(', ')}}`;
-  return '(secret)';
-}
 
 function place(at: Position | undefined, root: string): string {
   return at ? describePosition(at, root) : '-';

@@ -99,7 +99,10 @@ async function admitOperator(fleet: Fleet, request: FastifyRequest, reply: Fasti
   const operator = await (page
     ? operatorOfSession(fleet, request.cookies[SESSION_COOKIE] ?? '', 'session')
     : operatorOfToken(fleet, bearerOf(request)));
-  if (!operator && page) return reply.redirect('/login', 303);
+  if (!operator && page) {
+    // A page that refreshes a part of itself would follow a redirect for that part alone.
+    return request.headers['hx-request'] ? reply.header('hx-redirect', '/login').send() : reply.redirect('/login', 303);
+  }
   if (!operator)
     throw new Refusal(
       401,

@@ -114,9 +114,12 @@ async function summaries(db: Database, names?: readonly string[]): Promise<HostS
 
 /** The hosts that pass a filter, by name. */
 export async function listHosts(fleet: Fleet, filter = ''): Promise<HostSummary[]> {
-  const parsed = parseFilter(filter);
-  const hosts = await summaries(fleet.store.db);
-  return hosts.filter(await compileFilter(fleet, parsed, hosts, await currentLayout(fleet.store.db)));
+  return filterHosts(fleet, await summaries(fleet.store.db), filter);
+}
+
+/** `hosts` is the whole fleet. */
+export async function filterHosts(fleet: Fleet, hosts: HostSummary[], filter: string): Promise<HostSummary[]> {
+  return hosts.filter(await compileFilter(fleet, parseFilter(filter), hosts, await currentLayout(fleet.store.db)));
 }
 
 export async function findHost({ store }: Fleet, name: string): Promise<HostSummary> {

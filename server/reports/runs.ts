@@ -33,9 +33,14 @@ export interface LastRun {
 const MAX_SHOWN = 300;
 const MAX_LISTED = 50;
 
+/** The task that a run ended on; -1 if it failed in none. */
+export function failedTaskIndex(tasks: Report['tasks']): number {
+  return tasks.findLastIndex(({ status, ignored }) => (status === 'failed' || status === 'unreachable') && !ignored);
+}
+
 function failureOf(host: string, { outcome, tasks, error }: Report): Failure | undefined {
   if (outcome !== 'failed') return undefined;
-  const task = tasks.findLast(({ status, ignored }) => (status === 'failed' || status === 'unreachable') && !ignored);
+  const task = tasks[failedTaskIndex(tasks)];
   const message = (task?.error ?? error ?? 'the run failed').slice(0, MAX_SHOWN).split('\n', 1)[0] as string;
   // Times, process ids, temporary names and the host's own name differ where the fault does not.
   const general = `${task?.name}\n${message}`.replaceAll(host, '').replace(/\w*\d\w*/g, '');

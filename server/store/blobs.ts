@@ -7,6 +7,9 @@ import type { Seal } from './seal.ts';
 import type { Store } from './store.ts';
 import type { Row } from './tables.ts';
 
+/** Retention spares a blob for this long after it was stored or asked after, since a publish may be about to use it. */
+export const BLOB_GRACE_MS = 86_400_000;
+
 const CHUNK_BYTES: number = 2 ** 19;
 
 async function* rechunked(source: AsyncIterable<Buffer> | Iterable<Buffer>): AsyncGenerator<Buffer> {
@@ -36,10 +39,13 @@ export class Blobs {
       const wanted = new Map(slice.map((hash) => [this.seal.name(hash), hash]));
       const rows = await this.store.db
         .selectFrom('blobs')
-        .select('id')
+        .select(['id', 'stored_at'])
         .where('id', 'in', [...wanted.keys()])
         .execute();
-      for (const { id } of rows) wanted.delete(id);
+      const since = Date.now() - BLOB_GRACE_MS / 2;
+      const old = rows.filter(({ stored_at }) => stored_at < since).map(({ id }) => id);
+      for (const { id } of [...rows.filter(({ stored_at }) => stored_at >= since), ...(await this.renew(old))])
+        wanted.delete(id);
       absent.push(...wanted.values());
     });
     return absent;
@@ -125,6 +131,14 @@ export class Blobs {
 
   async readJson<T>(hash: string): Promise<T> {
     return JSON.parse((await this.read(hash)).toString());
+  }
+
+  /** Gives those that were still there. */
+  private async renew(ids: readonly string[]): Promise<{ id: string }[]> {
+    if (ids.length === 0) return [];
+    return this.store.write((db) =>
+      db.updateTable('blobs').set({ stored_at: Date.now() }).where('id', 'in', ids).returning('id').execute(),
+    );
   }
 
   private async insert(rows: Row<'blobs'>[]): Promise<boolean> {

@@ -6,7 +6,7 @@ import { messageOf, TowlineError } from '#shared/source/error.ts';
 import type { Engine } from './engine.ts';
 import type { Database } from './tables.ts';
 
-async function driver(): Promise<typeof BetterSqlite> {
+export async function loadSqlite(): Promise<typeof BetterSqlite> {
   try {
     return (await import('better-sqlite3')).default;
   } catch (error) {
@@ -32,7 +32,7 @@ function connect(Sqlite: typeof BetterSqlite, file: string): Database {
 
 /** Reads have a connection of their own, so they never wait for a transaction. */
 export async function openSqlite(file: string): Promise<Engine> {
-  const Sqlite = await driver();
+  const Sqlite = await loadSqlite();
   closeSync(openSync(file, 'a', 0o600));
   const [writer, reader] = [connect(Sqlite, file), connect(Sqlite, file)];
   const alone = async (): Promise<void> => {};

@@ -131,6 +131,12 @@ export interface Tables {
   };
   /** JSON: the names and places of a run's tasks, which most runs of a revision share. */
   outlines: { id: string; tasks: string };
+  /** How many runs began in each five minutes, so that a chart reads no run. */
+  run_counts: { bucket: number; status: Tables['runs']['status']; count: number };
+  /** What the last alert said to be wrong. */
+  alerts: { kind: 'failed' | 'silent' | 'flapping' | 'halted'; subject: string };
+  /** Alerts that the webhook has not taken yet. `body` is JSON. */
+  alert_queue: { id: Generated<number>; body: string; created_at: number; attempts: number; next_at: number };
   leases: { name: string; holder: string; expires_at: number };
   plans: { id: string; revision: string; actor: string; created_at: number; expires_at: number; warnings: string };
   plan_hosts: {

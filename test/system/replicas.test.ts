@@ -10,6 +10,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { authorityPem, parseJoinString } from '#shared/wire/enrolment.ts';
 import { SimulatedHost } from '../../bench/simulated-host.ts';
 import { fetchAll, openFleet, site } from '../server/fleet.ts';
+import { operationsSuite } from '../server/operations.suite.ts';
 import { protocolSuite } from '../server/protocol.suite.ts';
 import { rolloutSuite } from '../server/rollouts.suite.ts';
 import { startServer } from '../support/server.ts';
@@ -56,6 +57,7 @@ describe('on PostgreSQL', () => {
   const open = () => openFleet({ database: newDatabase() });
   protocolSuite(open);
   rolloutSuite(open);
+  operationsSuite(open);
 });
 
 test("one command moves a SQLite server's data across", async () => {

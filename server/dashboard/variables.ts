@@ -1,0 +1,55 @@
+import { describePosition } from '#shared/source/explanation.ts';
+import { isDict, type Raw, type RawDict, Secret, Template } from '#shared/values/value.ts';
+import { written } from '#shared/values/written.ts';
+import { Ladder } from '#shared/variables/ladder.ts';
+import type { Layer } from '#shared/variables/layer.ts';
+import { decodeTrusted } from '#shared/wire/codec.ts';
+import type { RunArguments, WireLayer } from '#shared/wire/content.ts';
+import type { Fleet } from '../fleet.ts';
+import { REVISION_ROOT } from '../publishing/revision.ts';
+import { storedShare } from '../publishing/shares.ts';
+
+export interface ShownVariable {
+  readonly name: string;
+  /** The winner first. */
+  readonly definitions: { value: string; origin: string }[];
+}
+
+/** Not every password is in the vault, and a read-only operator may have no right to the repository. */
+const TELLING_NAME = /pass(w|phrase|$|_)|pwd|secret|token|credential|private|(^|_)key$|api_?key/i;
+const CREDENTIAL_IN_URL = /:\/\/[^/\s:@]*:[^/\s@]+@/;
+const MASK = new Secret(() => null);
+
+function masked(name: unknown, raw: Raw): Raw {
+  if (raw instanceof Template && /^\{\{\s*\w+\s*\}\}$/.test(raw.source)) return raw;
+  if (typeof raw === 'boolean' || raw === null) return raw;
+  const text = raw instanceof Template ? raw.source : raw;
+  if (TELLING_NAME.test(String(name)) || (typeof text === 'string' && CREDENTIAL_IN_URL.test(text))) return MASK;
+  if (Array.isArray(raw)) return raw.map((item) => masked('', item));
+  return isDict(raw) ? new Map([...raw].map(([key, member]) => [key, masked(key, member)])) : raw;
+}
+
+function decoded({ name, values }: WireLayer): Layer {
+  return { name, values: decodeTrusted(values, REVISION_ROOT) as RawDict };
+}
+
+/** The variables that the inventory and `-e` give a host. What `-e` gave may be secret, so it is never shown. */
+export async function variablesOf(fleet: Fleet, revision: string | null, host: string): Promise<ShownVariable[]> {
+  const content = revision === null ? undefined : (await storedShare(fleet, revision, host))?.content;
+  if (!content) return [];
+  const layers = await Promise.all(content.layers.map((hash) => fleet.blobs.readJson<WireLayer>(hash)));
+  const extra = (await fleet.blobs.readJson<RunArguments>(content.run)).extraVariables.map(decoded);
+  const own = layers.filter((layer) => layer.host === undefined && layer.group === undefined).map(decoded);
+  const ladder = new Ladder([...own, ...extra], false);
+  return [...ladder.names()].sort().map((name) => ({
+    name,
+    definitions: ladder.definitions(name).map(({ layer, raw, at }) =>
+      extra.includes(layer)
+        ? { value: written(MASK), origin: '-e' }
+        : {
+            value: written(masked(name, raw)).replaceAll(REVISION_ROOT, '.'),
+            origin: at ? describePosition(at, REVISION_ROOT) : layer.name,
+          },
+    ),
+  }));
+}
