@@ -25,6 +25,7 @@ test('a backup of a running server, restored into a new folder, serves the same 
   expect((await agent.once()).code).toBe(0);
   expect((await second.status()).web1.revision).not.toBe(revision);
 
+  await second.stop();
   expect(await first.run('server', 'restore', backup)).toMatch(/is now in .*replaced-/);
   writeFileSync(join(backup, 'towline.db'), 'cut short');
   const before = readdirSync(first.folder);

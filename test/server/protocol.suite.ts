@@ -77,7 +77,7 @@ export function protocolSuite(open) {
 
     const routes = fleet.routes.filter(({ method }) => method !== 'HEAD');
     const opened = routes.filter(({ access, page }) => access === 'open' && !page).map(({ url }) => url);
-    expect(opened.filter((url) => !url.startsWith('/install')).sort()).toEqual([
+    expect(opened.filter((url) => !/^\/(install|assets)/.test(url)).sort()).toEqual([
       '/agent/v1/join',
       '/authority.pem',
       '/healthz',

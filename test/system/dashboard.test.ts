@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openFleet, sendFacts, site } from '../server/fleet.ts';
 import { launchBrowser } from '../support/browser.ts';
@@ -10,7 +11,7 @@ const MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</
 const SECRET = 'marker-91c2e7';
 const LIVE = { timeout: 30_000 };
 
-let browser;
+let browser: Browser;
 beforeAll(async () => {
   browser = await launchBrowser();
 });
