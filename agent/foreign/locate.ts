@@ -6,7 +6,7 @@ import { resolveModule } from '../modules/catalogue.ts';
 /** How a module takes its arguments. All but `python` run by themselves. */
 export type Protocol = 'binary' | 'json-file' | 'json-inline' | 'key-values' | 'python';
 
-export interface ForeignModule {
+interface ForeignModule {
   /** Its file in the project. Without one, only the host's own Ansible can tell whether there is such a module. */
   readonly file?: string;
   readonly protocol: Protocol;

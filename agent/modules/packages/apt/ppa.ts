@@ -7,7 +7,7 @@ import { normalId } from '../openpgp.ts';
 import { receiveKey } from './keyserver.ts';
 
 /** An archive on Launchpad, from `ppa:owner/name`. */
-export interface Ppa {
+interface Ppa {
   readonly owner: string;
   readonly name: string;
   readonly codename: string;

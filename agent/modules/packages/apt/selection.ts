@@ -57,7 +57,7 @@ function satisfied(host: Host, wanted: Wanted): boolean {
   return version !== undefined && accepts(wanted, version);
 }
 
-export interface Aim {
+interface Aim {
   readonly latest: boolean;
   readonly onlyUpgrade: boolean;
   readonly release: string | undefined;

@@ -2,7 +2,7 @@ import { fnmatch } from '#shared/python/fnmatch.ts';
 import type { Host } from '../../../host/host.ts';
 import { ask, program } from '../../../module/run.ts';
 
-export interface Rpm {
+interface Rpm {
   readonly name: string;
   readonly epoch: number | null;
   readonly version: string;
