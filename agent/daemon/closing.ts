@@ -1,4 +1,4 @@
-import type { Recap } from '#shared/events/events.ts';
+import { NO_RECAP } from '#shared/events/events.ts';
 import type { PlanResult, Report } from '#shared/wire/report.ts';
 import { pendingTopics } from '../unattended/journal.ts';
 import { recordEnd } from './history.ts';
@@ -15,16 +15,6 @@ export interface Running {
 
 /** There from the start of a run until its report is queued. */
 export const storedRunning: Stored<Running> = new Stored('running.json', 'casual');
-
-export const NO_RECAP: Readonly<Recap> = {
-  ok: 0,
-  changed: 0,
-  unreachable: 0,
-  failed: 0,
-  skipped: 0,
-  rescued: 0,
-  ignored: 0,
-};
 
 export type RunResult = Omit<PlanResult, 'plan'>;
 

@@ -1,11 +1,10 @@
-import type { Outcome, Recap, RunEvent } from '#shared/events/events.ts';
+import { NO_RECAP, type Outcome, type Recap, type RunEvent } from '#shared/events/events.ts';
 import { redact } from '#shared/events/redact.ts';
 import { unifiedLines } from '#shared/events/unified.ts';
 import { str } from '#shared/python/repr.ts';
 import { describePosition, shortPath } from '#shared/source/explanation.ts';
 import { MAX_REPORT_BYTES } from '#shared/wire/protocol.ts';
 import type { Progress, TaskReport } from '#shared/wire/report.ts';
-import { NO_RECAP } from './closing.ts';
 
 const MOST_TEXT = 64 * 1024;
 const MOST_WARNINGS = 100;

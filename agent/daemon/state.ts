@@ -22,7 +22,7 @@ const FORMAT = 1;
  */
 export type Keeping = 'durable' | 'kept' | 'casual';
 
-export function errorCode(error: unknown): string {
+function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 }
 

@@ -1,4 +1,4 @@
-import type { Listener, Recap } from '#shared/events/events.ts';
+import { type Listener, NO_RECAP, type Recap } from '#shared/events/events.ts';
 import type { Inventory } from '#shared/inventory/inventory.ts';
 import type { Play, Task } from '#shared/playbook/model.ts';
 import type { Sources } from '#shared/source/explanation.ts';
@@ -97,15 +97,7 @@ export interface Frame {
 }
 
 export function recapOf({ recaps }: Run, host: string): Recap {
-  const recap = recaps.get(host) ?? {
-    ok: 0,
-    changed: 0,
-    unreachable: 0,
-    failed: 0,
-    skipped: 0,
-    rescued: 0,
-    ignored: 0,
-  };
+  const recap = recaps.get(host) ?? { ...NO_RECAP };
   recaps.set(host, recap);
   return recap;
 }

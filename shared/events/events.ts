@@ -11,6 +11,16 @@ export interface Recap {
   ignored: number;
 }
 
+export const NO_RECAP: Readonly<Recap> = {
+  ok: 0,
+  changed: 0,
+  unreachable: 0,
+  failed: 0,
+  skipped: 0,
+  rescued: 0,
+  ignored: 0,
+};
+
 export interface TaskLabel {
   /** The same for this task in every run of one revision. */
   readonly id: string;
