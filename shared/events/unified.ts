@@ -1,30 +1,67 @@
-import { structuredPatch } from 'diff';
+import { matchingBlocks } from '../python/difflib.ts';
 import type { Diff } from './events.ts';
 
-/** Past this many differing lines the search for the shortest diff stops, and the whole text is shown as replaced. */
-const MAX_EDIT_LENGTH = 2000;
+/** Bounds the search for equal lines, to about a quarter of a second. */
+const EFFORT = 3_000_000;
 
-function range(start: number, count: number): string {
-  return count === 1 ? `${start}` : `${count === 0 ? start - 1 : start},${count}`;
+/** Lines `from` up to `to` of the old text give way to `newFrom` up to `newTo` of the new. */
+interface Edit {
+  readonly from: number;
+  readonly to: number;
+  readonly newFrom: number;
+  readonly newTo: number;
 }
 
-function wholly(before: string, after: string): string[] {
-  const [old = [], fresh = []] = [before, after].map((text) => (text ? text.replace(/\n$/, '').split('\n') : []));
-  const head = `@@ -${range(1, old.length)} +${range(1, fresh.length)} @@`;
-  return [head, ...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
+function range(from: number, to: number): string {
+  return to - from === 1 ? `${to}` : `${to === from ? from : from + 1},${to - from}`;
 }
 
-/** A diff as lines in the unified format; none if nothing differs. */
+function linesOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+function marked(mark: string, lines: readonly string[]): string[] {
+  return lines.flatMap((line) =>
+    line.endsWith('\n') ? [mark + line.slice(0, -1)] : [mark + line, '\\ No newline at end of file'],
+  );
+}
+
+/** The edits, in groups whose contexts touch. */
+function groupedEdits(old: string[], fresh: string[], context: number): Edit[][] {
+  const groups: Edit[][] = [];
+  let [from, newFrom] = [0, 0];
+  for (const { a, b, size } of [...matchingBlocks(old, fresh, EFFORT), { a: old.length, b: fresh.length, size: 0 }]) {
+    if (a > from || b > newFrom) {
+      const previous = groups.at(-1)?.at(-1);
+      if (!previous || from - previous.to > 2 * context) groups.push([]);
+      groups.at(-1)?.push({ from, to: a, newFrom, newTo: b });
+    }
+    [from, newFrom] = [a + size, b + size];
+  }
+  return groups;
+}
+
+function hunk(edits: Edit[], old: string[], fresh: string[], context: number): string[] {
+  const [first, last] = [edits[0], edits.at(-1)] as [Edit, Edit];
+  const [above, below] = [Math.min(context, first.from), Math.min(context, old.length - last.to)];
+  return [
+    `@@ -${range(first.from - above, last.to + below)} +${range(first.newFrom - above, last.newTo + below)} @@`,
+    ...marked(' ', old.slice(first.from - above, first.from)),
+    ...edits.flatMap(({ from, to, newFrom, newTo }, index) => [
+      ...marked('-', old.slice(from, to)),
+      ...marked('+', fresh.slice(newFrom, newTo)),
+      ...marked(' ', old.slice(to, edits[index + 1]?.from ?? to + below)),
+    ]),
+  ];
+}
+
+/** A diff as lines in the unified format, with the hunks that Ansible shows; none if nothing differs. */
 export function unifiedLines(diff: Diff, context = 3): string[] {
   const { before = '', after = '', prepared } = diff;
   const ready = prepared ? prepared.replace(/\n$/, '').split('\n') : [];
   if (before === after) return ready;
-  const patch = structuredPatch('', '', before, after, '', '', { context, maxEditLength: MAX_EDIT_LENGTH });
-  const hunks = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-    ...lines,
-  ]);
+  const [old, fresh] = [linesOf(before), linesOf(after)];
+  const hunks = groupedEdits(old, fresh, context).flatMap((edits) => hunk(edits, old, fresh, context));
   const header = (side: string, name: string | undefined): string => (name ? `${side}: ${name}` : side);
-  const heads = [header('--- before', diff.beforeHeader), header('+++ after', diff.afterHeader)];
-  return [...heads, ...(hunks ?? wholly(before, after)), ...ready];
+  return [header('--- before', diff.beforeHeader), header('+++ after', diff.afterHeader), ...hunks, ...ready];
 }
