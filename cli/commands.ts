@@ -9,6 +9,7 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
     doc: "Show a module's parameters",
     explain: 'Tell where a variable comes from, or what a host receives',
     check: 'Tell whether a project will work in pull mode',
+    completion: "Print a shell's completion script",
   },
   'Setting up a fleet': {
     server: 'Serve the fleet and its dashboard',

@@ -8,7 +8,7 @@ function usage(): string {
   const sections = Object.entries(COMMANDS).map(([title, commands]) =>
     [`${title}:`, ...Object.entries(commands).map(([name, summary]) => `  ${name.padEnd(12)}${summary}`)].join('\n'),
   );
-  return `Usage: towline COMMAND [OPTIONS]\n\n${sections.join('\n\n')}\n\n'towline COMMAND --help' tells more.\n`;
+  return `Usage: towline COMMAND [OPTIONS]\n\n${sections.join('\n\n')}\n\n'towline COMMAND --help' tells more. To start, try 'towline init fleet'.\n`;
 }
 
 try {
@@ -18,6 +18,8 @@ try {
   process.env.HOME = '/nonexistent';
 }
 
+if (process.argv[2] === 'help') process.argv = [...process.argv.toSpliced(2, 1), '--help'];
+
 const name = process.argv[2] ?? '--help';
 const internal = /^--process=([a-z-]+)$/.exec(name);
 
@@ -25,7 +27,7 @@ if (internal) runBundle(join(PROGRAM_FOLDER, `process-${internal[1]}.cjs`));
 else if (Object.values(COMMANDS).some((commands) => Object.hasOwn(commands, name))) {
   runBundle(join(PROGRAM_FOLDER, `command-${name}.cjs`));
 } else if (name === '--version') process.stdout.write(`towline ${VERSION}\n`);
-else if (['--help', '-h', 'help'].includes(name)) process.stdout.write(usage());
+else if (['--help', '-h'].includes(name)) process.stdout.write(usage());
 else {
   process.stderr.write(`towline: there is no command ${JSON.stringify(name)}\n\n${usage()}`);
   process.exitCode = 2;

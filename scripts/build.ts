@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { completions } from './completions.ts';
+import { licencesOf } from './licences.ts';
 
 /** Large libraries that few runs need. Each gets a file of its own, read only when its importer is. */
 const SEPARATE = [
@@ -15,6 +17,8 @@ const SEPARATE = [
   'csv-parse/sync',
   '@renovatebot/pep440',
 ];
+
+const HTMX = 'node_modules/htmx.org/dist/htmx.min.js';
 
 function libraryFile(name: string): string {
   return `library-${name.replace(/^@/, '').replace('/', '-')}`;
@@ -60,8 +64,10 @@ function sources(folder: string, suffix: string): [name: string, path: string][]
 }
 
 const processes = ['agent', 'server', 'cli'].flatMap((folder) => sources(folder, '.process.ts'));
-const { outputFiles = [] } = await build({
+const completing = completions();
+const { outputFiles = [], metafile } = await build({
   ...common,
+  metafile: true,
   plugins: [generated],
   entryPoints: [
     { out: 'towline', in: 'cli/launcher.ts' },
@@ -87,6 +93,9 @@ for (const { path, text } of outputFiles) {
 for (const folder of ['templates', 'assets']) {
   cpSync(join('server/dashboard', folder), join('dist.new/dashboard', folder), { recursive: true });
 }
-cpSync('node_modules/htmx.org/dist/htmx.min.js', 'dist.new/dashboard/assets/htmx.js');
+cpSync(HTMX, 'dist.new/dashboard/assets/htmx.js');
+writeFileSync('dist.new/LICENCES.txt', licencesOf([...Object.keys(metafile.inputs), HTMX]));
+mkdirSync('dist.new/completions');
+for (const [shell, script] of Object.entries(await completing)) writeFileSync(`dist.new/completions/${shell}`, script);
 rmSync('dist', { recursive: true, force: true });
 renameSync('dist.new', 'dist');

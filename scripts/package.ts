@@ -9,6 +9,7 @@ import manifest from '../package.json' with { type: 'json' };
 /** The server's SQLite addon, and what it loads. All else is bundled. */
 const ADDON = [
   'better-sqlite3/package.json',
+  'better-sqlite3/LICENSE',
   'better-sqlite3/lib',
   'better-sqlite3/build/Release/better_sqlite3.node',
   'bindings',
@@ -47,6 +48,10 @@ function buildDeb(): string {
     copy(path, `${DEB_FOLDER}/${path}`);
   for (const unit of readdirSync('systemd')) copy(`systemd/${unit}`, `lib/systemd/system/${unit}`);
   copy('docs', 'usr/share/doc/towline');
+  copy('dist/LICENCES.txt', 'usr/share/doc/towline/LICENCES.txt');
+  copy('dist/completions/bash', 'usr/share/bash-completion/completions/towline');
+  copy('dist/completions/zsh', 'usr/share/zsh/vendor-completions/_towline');
+  copy('dist/completions/fish', 'usr/share/fish/vendor_completions.d/towline.fish');
   write(`${DEB_FOLDER}/bin/towline`, LAUNCH_SCRIPT, 0o755);
   mkdirSync(join(root, 'usr/bin'));
   symlinkSync(`..${DEB_FOLDER.replace('/usr', '')}/bin/towline`, join(root, 'usr/bin/towline'));

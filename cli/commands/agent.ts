@@ -73,33 +73,37 @@ const agent = new Command('agent')
   .description('Join a fleet and converge this host. TOWLINE_AGENT_DIR moves its state folder.')
   .addHelpText('after', '\nExample:\n  towline agent join towline1_...\n  towline agent install');
 
-agent
-  .command('join')
+function subcommand(name: string, ...example: string[]): Command {
+  return agent.command(name).addHelpText('after', `\nExample:\n  towline agent ${[name, ...example].join(' ')}`);
+}
+
+subcommand('join', 'towline1_...')
   .description('Enrol this host.')
   .argument('<string>', "from 'towline token HOST'; or - to read it from standard input")
   .option('--name <host>', "the inventory's name for this host, with a reusable string (default: its host name)")
   .option('--force', 'give up the name or server that this machine has now')
   .action(join);
-agent
-  .command('once')
+subcommand('once')
   .description(
     'Pull, run and report. Exits with 0 if the host converged, 2 if the run failed, 3 if it waits or did not run.',
   )
   .option('--timer', 'behave as a scheduled run: keep to the mode and to retry delays, and take upgrades')
   .addOption(logFormat())
   .action(once);
-agent.command('start').description('Run as a daemon, in the foreground.').addOption(logFormat()).action(start);
-agent.command('status').description("Show this host's own state.").option('--json', 'as JSON').action(status);
-addPauseOptions(agent.command('pause').description('Stop this host from running.')).action((flags: PauseFlags) =>
-  pauseThisHost(flags),
-);
-agent.command('resume').description('Lift a pause that was made on this host.').action(resumeThisHost);
-agent
-  .command('install')
+subcommand('start', '--log-format text')
+  .description('Run as a daemon, in the foreground.')
+  .addOption(logFormat())
+  .action(start);
+subcommand('status', '--json').description("Show this host's own state.").option('--json', 'as JSON').action(status);
+addPauseOptions(
+  subcommand('pause', "--for 2h --reason 'replacing a disk'").description('Stop this host from running.'),
+).action((flags: PauseFlags) => pauseThisHost(flags));
+subcommand('resume').description('Lift a pause that was made on this host.').action(resumeThisHost);
+subcommand('install', '--timer')
   .description('Have systemd run the agent, now and at boot.')
   .option('--timer', 'run every five minutes with no resident process')
   .action(install);
-agent.command('uninstall').description('Remove the agent and its state. What playbooks made stays.').action(uninstall);
+subcommand('uninstall').description('Remove the agent and its state. What playbooks made stays.').action(uninstall);
 agent.command('check-in', { hidden: true }).action(checkIn);
 agent.command('guard', { hidden: true }).action(guard);
 

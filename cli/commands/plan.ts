@@ -2,10 +2,11 @@ import { Command } from 'commander';
 import { counted, PLAN_SECTIONS } from '#server/queries/wording.ts';
 import type { PlanEntry, PlanView } from '#server/routes/shapes.ts';
 import { connect } from '../operator/connection.ts';
-import { addProjectOptions, type ProjectFlags, sendProject } from '../operator/project.ts';
+import { addProjectOptions, type ProjectFlags, sendProject, whileLoading } from '../operator/project.ts';
 import { FILTER_HELP } from '../operator/steering.ts';
 import { duration, printIndented, printJson, someHosts, terminal } from '../operator/tables.ts';
-import { showLive, UNWELL, until } from '../operator/watching.ts';
+import { UNWELL, until } from '../operator/watching.ts';
+import { showProgress } from '../output/progress.ts';
 import type { Colour } from '../output/terminal.ts';
 import { printWarning } from '../workspace.ts';
 
@@ -42,11 +43,13 @@ function printPlan({ revision, entries, answered }: PlanView): void {
 async function plan(target: string, flags: Flags): Promise<void> {
   const server = await connect();
   const { snapshot } = await sendProject(server, target, flags);
-  let view = await server.send<PlanView>('POST', '/plans', { snapshot, filter: flags.limit, seconds: flags.timeout });
+  let view = await whileLoading(() =>
+    server.send<PlanView>('POST', '/plans', { snapshot, filter: flags.limit, seconds: flags.timeout }),
+  );
   for (const warning of view.warnings) printWarning(warning);
   await until(async () => {
     view = await server.get<PlanView>(`/plans/${view.id}`);
-    showLive(`${view.answered} of ${counted(view.asked, 'host')} answered`);
+    showProgress(`${view.answered} of ${counted(view.asked, 'host')} answered`);
     return view.finished;
   });
   (flags.json ? printJson : printPlan)(view);

@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import type { FollowAnswer, PublishAnswer } from '#server/routes/revisions.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { type Connection, connect } from '../operator/connection.ts';
-import { addProjectOptions, choicesOf, type ProjectFlags, sendProject } from '../operator/project.ts';
+import { addProjectOptions, choicesOf, type ProjectFlags, sendProject, whileLoading } from '../operator/project.ts';
 import { duration, terminal } from '../operator/tables.ts';
 import { addWaitOptions, type WaitFlags, waits, watchRollout } from '../operator/watching.ts';
 import { printWarning } from '../workspace.ts';
@@ -19,13 +19,15 @@ const GIT_URL = /^([a-z+]+:\/\/|[\w.-]+@[\w.-]+:)/;
 
 async function fromGit(server: Connection, url: string, flags: Flags): Promise<PublishAnswer> {
   const { branch, poll: seconds, all } = flags;
-  const answer = await server.send<FollowAnswer>('PUT', '/git', {
-    url,
-    branch,
-    seconds,
-    all,
-    choices: choicesOf(flags),
-  });
+  const answer = await whileLoading(() =>
+    server.send<FollowAnswer>('PUT', '/git', {
+      url,
+      branch,
+      seconds,
+      all,
+      choices: choicesOf(flags),
+    }),
+  );
   terminal.line(
     `The server will publish each new commit. For a webhook, use ${answer.webhook.url} with the secret ${answer.webhook.secret}`,
   );
@@ -39,7 +41,8 @@ async function fromFolder(server: Connection, target: string, flags: Flags): Pro
     });
   }
   const { snapshot, root } = await sendProject(server, target, flags);
-  return server.send('POST', '/rollouts', { snapshot, source: `${hostname()}:${root}`.slice(0, 1000), all: flags.all });
+  const source = `${hostname()}:${root}`.slice(0, 1000);
+  return whileLoading(() => server.send('POST', '/rollouts', { snapshot, source, all: flags.all }));
 }
 
 async function publish(target: string, flags: Flags): Promise<void> {

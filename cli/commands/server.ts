@@ -14,6 +14,7 @@ import { Config } from '#shared/config/config.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { Connection, readLogin } from '../operator/connection.ts';
 import { duration } from '../operator/tables.ts';
+import { withProgress } from '../output/progress.ts';
 import { addVaultOptions, readVaultKeys, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { printWarning } from '../workspace.ts';
 
@@ -54,6 +55,7 @@ async function serve(flags: Flags): Promise<void> {
 const addRuntimeCommand = new Command('add-runtime')
   .description('Add an official Node build for the one-line install to hand out.')
   .argument('<file>', 'node-vVERSION-linux-x64.tar.xz or its arm64 twin, or the bin/node from inside one')
+  .addHelpText('after', '\nExample:\n  towline server add-runtime node-v22.12.0-linux-arm64.tar.xz')
   .action((file: string) => void process.stdout.write(`Added a runtime for ${addRuntime(serverFolder(), file)}.\n`));
 
 /** The data folder of a server that is not running. */
@@ -70,7 +72,7 @@ async function stoppedFolder(): Promise<string> {
 
 async function move(target: string): Promise<void> {
   const folder = await stoppedFolder();
-  const rows = await moveStore(sqliteFile(folder), target);
+  const rows = await withProgress('Copying the data', () => moveStore(sqliteFile(folder), target));
   process.stdout.write(
     `Copied ${rows} rows. Start the server with --database. Another replica needs the same vault password, or a copy of ${folder}/data.key.\n`,
   );
@@ -79,6 +81,7 @@ async function move(target: string): Promise<void> {
 const moving = new Command('move')
   .description("Copy a stopped server's SQLite data into an empty PostgreSQL database.")
   .argument('<url>', 'a postgres:// URL')
+  .addHelpText('after', '\nExample:\n  towline server move postgres://towline@db.example.com/towline')
   .action(move);
 
 const backingUp = new Command('backup')
@@ -86,7 +89,7 @@ const backingUp = new Command('backup')
   .argument('<folder>')
   .addHelpText('after', '\nExample:\n  towline server backup /var/backups/towline-$(date +%F)')
   .action(async (target: string) => {
-    await backUp(serverFolder(), target);
+    await withProgress('Copying the data', () => backUp(serverFolder(), target));
     process.stdout.write(
       'Backed up. That folder opens every secret of the fleet, so guard it as you do the vault password.\n',
     );

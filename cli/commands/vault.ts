@@ -153,6 +153,8 @@ async function encryptStrings(texts: string[], options: Options): Promise<void> 
   done('Encryption');
 }
 
+const FILE = 'group_vars/all/vault.yml';
+
 const command = new Command('vault')
   .description('Encrypt and decrypt files and values, in the format of ansible-vault.')
   .addHelpText(
@@ -160,24 +162,35 @@ const command = new Command('vault')
     '\nExample:\n  towline vault encrypt_string --vault-password-file ~/.vault -n db_password s3cret',
   );
 
-function action(name: string, description: string, { encrypts = false, output = false } = {}): Command {
+function action(
+  name: string,
+  description: string,
+  example: string,
+  { encrypts = false, output = false } = {},
+): Command {
   const added = addVaultOptions(command.command(name).description(description));
+  added.addHelpText('after', `\nExample:\n  towline vault ${added.name()} ${example}`);
   if (encrypts) added.option('--encrypt-vault-id <label>', 'which of several passwords encrypts');
   return output ? added.option('--output <file>', "write here instead; '-' is standard output") : added;
 }
 
-action('create <file>', 'Write a new encrypted file in your editor', { encrypts: true }).action(create);
-action('edit <files...>', 'Change encrypted files in your editor', { encrypts: true }).action(edit);
-action('view <files...>', 'Print encrypted files').action(view);
-action('encrypt [files...]', 'Encrypt files in place', { encrypts: true, output: true }).action(encryptFiles);
-action('decrypt [files...]', 'Decrypt files in place', { output: true }).action(decryptFiles);
-action('encrypt_string [texts...]', 'Print a !vault value for a YAML file', { encrypts: true, output: true })
+action('create <file>', 'Write a new encrypted file in your editor', FILE, { encrypts: true }).action(create);
+action('edit <files...>', 'Change encrypted files in your editor', FILE, { encrypts: true }).action(edit);
+action('view <files...>', 'Print encrypted files', `--vault-password-file ~/.vault ${FILE}`).action(view);
+action('encrypt [files...]', 'Encrypt files in place', FILE, { encrypts: true, output: true }).action(encryptFiles);
+action('decrypt [files...]', 'Decrypt files in place', FILE, { output: true }).action(decryptFiles);
+action('encrypt_string [texts...]', 'Print a !vault value for a YAML file', '--stdin-name db_password', {
+  encrypts: true,
+  output: true,
+})
   .option('-n, --name <variable>', "the variable's name, once for each text", repeated)
   .option('--stdin-name <variable>', "the variable's name for the text on standard input")
   .option('-p, --prompt', 'ask for the text')
   .option('--show-input', 'show the text as it is typed')
   .action(encryptStrings);
-action('rekey <files...>', 'Change the password of encrypted files', { encrypts: true })
+action('rekey <files...>', 'Change the password of encrypted files', `--new-vault-id prod@prompt ${FILE}`, {
+  encrypts: true,
+})
   .option('--new-vault-id <[label@]source>', 'the new password')
   .option('--new-vault-password-file <file>', 'a file or script that gives the new password')
   .action(rekey);

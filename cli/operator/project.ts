@@ -15,6 +15,7 @@ import { TowlineError } from '#shared/source/error.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
 import { passwordVault } from '#shared/vault/vault.ts';
 import type { Snapshot } from '#shared/wire/snapshot.ts';
+import { showProgress, withProgress } from '../output/progress.ts';
 import { runScript } from '../script.ts';
 import { readVaultKeys, repeated, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { openConfig, printWarning, type Warn } from '../workspace.ts';
@@ -133,10 +134,21 @@ export function sendProject(
       hashes: [...places.keys()],
     });
     const queue = hashes.values();
+    let sent = 0;
+    const progress = (): string => `Sent ${sent} of ${hashes.length} new files`;
     async function upload(): Promise<void> {
-      for (const hash of queue) await server.upload(`/blobs/${hash}`, createReadStream(places.get(hash) as string));
+      for (const hash of queue) {
+        await server.upload(`/blobs/${hash}`, createReadStream(places.get(hash) as string));
+        sent++;
+        showProgress(progress());
+      }
     }
-    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, upload));
+    await withProgress(progress(), () => Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, upload)));
     return { snapshot, root };
   });
+}
+
+/** For a request that has the server work out every host's share. */
+export function whileLoading<T>(request: () => Promise<T>): Promise<T> {
+  return withProgress('The server is loading the project', request);
 }

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { counted, describeRollout } from '#server/queries/wording.ts';
 import type { HostSummary, RolloutView, Watched } from '#server/routes/shapes.ts';
-import { writeOutput } from '../output/terminal.ts';
+import { showProgress, withProgress } from '../output/progress.ts';
 import type { Connection } from './connection.ts';
-import { oneLine, STATUS_COLOURS, terminal } from './tables.ts';
+import { STATUS_COLOURS, terminal } from './tables.ts';
 
 /** As ansible-playbook's when a host fails. */
 export const UNWELL = 2;
@@ -25,16 +25,12 @@ export function waits({ wait }: WaitFlags): boolean {
   return wait ?? process.stdout.isTTY === true;
 }
 
-/** One line at the foot of a terminal, which each call replaces. */
-export function showLive(text: string): void {
-  if (process.stdout.isTTY) writeOutput(`\r\x1b[K${oneLine(text).slice(0, (process.stdout.columns || 80) - 1)}`);
-}
-
 /** Asks until the answer is true, and more seldom when the server is slow. */
-export async function until(finished: () => Promise<boolean>): Promise<void> {
-  for (let started = Date.now(); !(await finished()); started = Date.now())
-    await sleep(Math.max(POLL_MS, 4 * (Date.now() - started)));
-  showLive('');
+export function until(finished: () => Promise<boolean>): Promise<void> {
+  return withProgress('', async () => {
+    for (let started = Date.now(); !(await finished()); started = Date.now())
+      await sleep(Math.max(POLL_MS, 4 * (Date.now() - started)));
+  });
 }
 
 function printRecap({ host, status, recap, failure, waiting_for, last_run }: HostSummary): void {
@@ -60,13 +56,13 @@ class Recaps {
 
   async update(heading: (watched: Watched) => string): Promise<Watched> {
     const watched = await this.server.get<Watched>(this.path, { since: this.since });
-    showLive('');
+    showProgress('');
     for (const host of watched.finished) {
       printRecap(host);
       this.since = Math.max(this.since, host.last_run?.id ?? 0);
       this.failed ||= host.failure !== null;
     }
-    showLive(
+    showProgress(
       [heading(watched), ...watched.running.map(({ host, running }) => `${host}: ${running?.task}`)].join(' | '),
     );
     return watched;

@@ -8,10 +8,13 @@ import type { Database } from './tables.ts';
 
 export async function loadSqlite(): Promise<typeof BetterSqlite> {
   try {
-    return (await import('better-sqlite3')).default;
+    const { default: Sqlite } = await import('better-sqlite3');
+    // Only a connection loads the addon, which may be missing or built for another Node.
+    new Sqlite(':memory:').close();
+    return Sqlite;
   } catch (error) {
     throw new TowlineError(`SQLite cannot be loaded: ${messageOf(error).split('\n')[0]}`, {
-      hint: 'Install the optional package better-sqlite3, or give --database postgres://...',
+      hint: 'Install Towline again with this Node, letting npm build better-sqlite3, or give --database postgres://...',
     });
   }
 }
