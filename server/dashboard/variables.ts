@@ -39,7 +39,13 @@ export async function variablesOf(fleet: Fleet, revision: string | null, host: s
   if (!content) return [];
   const layers = await Promise.all(content.layers.map((hash) => fleet.blobs.readJson<WireLayer>(hash)));
   const extra = (await fleet.blobs.readJson<RunArguments>(content.run)).extraVariables.map(decoded);
-  const own = layers.filter((layer) => layer.host === undefined && layer.group === undefined).map(decoded);
+  // A file that lies beside both the inventory and the playbook stands on two rungs, and is shown once.
+  const texts = layers.map(({ values }) => JSON.stringify(values));
+  const own = layers
+    .filter(
+      (layer, i) => layer.host === undefined && layer.group === undefined && texts.lastIndexOf(texts[i] ?? '') === i,
+    )
+    .map(decoded);
   const ladder = new Ladder([...own, ...extra], false);
   return [...ladder.names()].sort().map((name) => ({
     name,

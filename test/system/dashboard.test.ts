@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -41,6 +41,8 @@ async function openTab(server) {
 /** Three real agents, each of which keeps one file in a scratch folder. */
 async function startFleet() {
   const out = scratch();
+  // A report has no diff for a file in a private folder.
+  chmodSync(out, 0o755);
   const project = scratch({
     password: 'sesame',
     'inventory.ini': '[web]\nweb1\nweb2\n[db]\ndb1\n',
