@@ -1,11 +1,14 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { cacheFolder } from '#shared/folders.ts';
+import { PROGRAM_FOLDER } from '#shared/program.ts';
+import { remembered } from '#shared/text/remembered.ts';
 
 /** The build ends each bundle with a comment that holds its digest. V8 itself checks only the source's length. */
 const STAMP_LENGTH = 32;
+/** A process that has become another user stores nothing, least of all in that user's home. */
+const FIRST_UID = process.getuid?.();
 
 function load(file: string, stamp: Buffer): Buffer | undefined {
   try {
@@ -27,8 +30,17 @@ function store(file: string, stamp: Buffer, script: Script): void {
   }
 }
 
+const libraries = new Map<string, unknown>();
+
+/** `require`, with a code cache for the libraries that the build keeps in files of their own. */
+function requireLibrary(name: string): unknown {
+  const file = basename(name);
+  if (!file.startsWith('library-')) return require(name);
+  return remembered(libraries, file, () => runBundle(join(PROGRAM_FOLDER, file)));
+}
+
 /** Runs a CommonJS bundle with V8's code cache, which is made at exit so that it holds the functions that ran. */
-export function runBundle(path: string): void {
+export function runBundle(path: string): unknown {
   const source = readFileSync(path);
   const stamp = source.subarray(-STAMP_LENGTH);
   const cache = join(cacheFolder(), 'code', basename(path));
@@ -36,10 +48,9 @@ export function runBundle(path: string): void {
   // The build writes ASCII only, and latin1 is the quickest way to decode that.
   const wrapped = `(function (exports, require, module, __filename, __dirname) {${source.toString('latin1')}\n})`;
   const script = new Script(wrapped, { filename: path, cachedData });
-  if (!cachedData || script.cachedDataRejected) {
-    const uid = process.getuid?.();
-    process.once('exit', () => uid === process.getuid?.() && store(cache, stamp, script));
-  }
+  if (!cachedData || script.cachedDataRejected)
+    process.once('exit', () => process.getuid?.() === FIRST_UID && store(cache, stamp, script));
   const module = { exports: {} };
-  script.runInThisContext()(module.exports, createRequire(path), module, path, dirname(path));
+  script.runInThisContext()(module.exports, Object.assign(requireLibrary, require), module, path, dirname(path));
+  return module.exports;
 }

@@ -11,7 +11,9 @@ const SEPARATE = [
   'iconv-lite',
   'pg',
   'mysql2',
-  'systeminformation',
+  'yaml',
+  'yazl',
+  'mrmime',
   'bcryptjs',
   '@jmespath-community/jmespath',
   'csv-parse/sync',
@@ -19,6 +21,9 @@ const SEPARATE = [
 ];
 
 const HTMX = 'node_modules/htmx.org/dist/htmx.min.js';
+
+/** Node's modules that take milliseconds to load. An import of one loads it when a member is first used. */
+const DEFERRED = ['child_process', 'crypto', 'net', 'timers/promises', 'tty', 'zlib'];
 
 function libraryFile(name: string): string {
   return `library-${name.replace(/^@/, '').replace('/', '-')}`;
@@ -57,6 +62,22 @@ const generated: Plugin = {
   },
 };
 
+const deferred: Plugin = {
+  name: 'deferred',
+  setup({ onResolve, onLoad }) {
+    const filter = new RegExp(`^node:(${DEFERRED.join('|')}|process)$`);
+    // Other libraries may list or extend a module's members, which a stand-in does not have.
+    onResolve({ filter }, ({ path, importer }) =>
+      /node_modules\/(?!commander\/)/.test(importer) ? undefined : { path, namespace: 'deferred' },
+    );
+    onLoad({ filter: /./, namespace: 'deferred' }, ({ path }) => {
+      const standIn = `Object.create(new Proxy({}, { get: (_, name) => name === '__esModule' ? undefined : process.getBuiltinModule('${path}')[name] }))`;
+      // To require node:process reads each of its getters, and so opens the three standard streams.
+      return { contents: `module.exports = ${path === 'node:process' ? 'process' : standIn};` };
+    });
+  },
+};
+
 function sources(folder: string, suffix: string): [name: string, path: string][] {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith(suffix))
@@ -68,7 +89,7 @@ const completing = completions();
 const { outputFiles = [], metafile } = await build({
   ...common,
   metafile: true,
-  plugins: [generated],
+  plugins: [generated, deferred],
   entryPoints: [
     { out: 'towline', in: 'cli/launcher.ts' },
     ...sources('cli/commands', '.ts').map(([name]) => ({ out: `command-${name}`, in: `command:${name}` })),

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
 import { accessSync, constants, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { PROGRAM_FOLDER } from '#shared/program.ts';
@@ -36,8 +35,7 @@ function assume({ name, uid, gid, login }: Identity): void {
   // Where only root can read Towline, what is otherwise loaded on demand has to be loaded now.
   if (!isPublic(PROGRAM_FOLDER)) {
     const libraries = readdirSync(PROGRAM_FOLDER).filter((file) => file.startsWith('library-'));
-    // Node remembers a name as it was written, so it has to be the one that the bundle uses.
-    for (const file of libraries) createRequire(import.meta.url)(`./${file}`);
+    for (const file of libraries) require(join(PROGRAM_FOLDER, file));
   }
   (process as unknown as { initgroups(user: string, group: number): void }).initgroups(name, gid);
   process.setgid?.(gid);

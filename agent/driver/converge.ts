@@ -59,7 +59,8 @@ async function convergeNative(invocation: Invocation, host: LocalHost): Promise<
   driver.syncFolders();
   if (!result.has('changed')) result.set('changed', driver.changed && !result.has('failed'));
   const path = result.get('path') ?? result.get('dest');
-  if (typeof path === 'string' && !path.includes('\0')) {
+  const read = !invocation.task.resultUnread || result.has('failed');
+  if (read && typeof path === 'string' && !path.includes('\0')) {
     for (const [key, value] of dict(await pathInfo(host, path))) result.set(key, value);
   }
   return mask({ result, diffs: driver.diffs }, secretsIn(module.params, args));

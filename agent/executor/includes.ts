@@ -80,7 +80,7 @@ export function loadInclusions(
       for (const host of hosts) {
         const assignment = { batch, task, label, host: host.name };
         const done = failedBy(error, assignment);
-        const outcome = { ...outcomeOf(assignment, done, first.evaluation, performance.now()), ignored: false };
+        const outcome = { ...outcomeOf(assignment, done, first.evaluation, process.uptime()), ignored: false };
         batch.run.emit({ type: 'result', looped: false, ...outcome });
         // Ansible counts this as a failure even where a `rescue` goes on to mend it.
         account({ ...frame, rescued: false }, host, task, outcome, done, first.evaluation);

@@ -8,18 +8,22 @@ import type { Dict, RawDict, Value } from '#shared/values/value.ts';
 import { type Attempt, attempt, failedBy, holds, ownVariables, skippedBy } from './attempt.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Assignment } from './perform.ts';
+import { isUnread } from './task-context.ts';
 
 /** One turn of a loop. */
 export interface Turn extends Attempt {
   /** `item` and its relatives. */
   readonly variables: Dict;
   readonly label: Value;
-  readonly evaluation: Evaluation;
 }
 
 export interface Looped extends Attempt {
   readonly turns?: readonly Turn[];
+  /** The last turn's. */
+  readonly evaluation?: Evaluation;
 }
+
+type Report = (turn: Turn, evaluation: Evaluation) => void;
 
 function extended(items: Value[], i: number, withAll: boolean): Dict {
   const { length } = items;
@@ -41,12 +45,14 @@ function summarise(turns: Turn[]): Looped {
   return { result, turns, topics: turns.flatMap((turn) => turn.topics ?? []) };
 }
 
-async function runTurns(
-  assignment: Assignment,
-  base: Evaluation,
-  items: Value[],
-  report: (turn: Turn) => void,
-): Promise<Turn[]> {
+/** A loop that builds a list with `set_fact` would otherwise hold on to that list at each of its lengths. */
+function forgetReplaced(earlier: Turn, later: Turn): void {
+  if (earlier.delegate !== later.delegate || earlier.held || earlier.gains?.facts) return;
+  for (const name of later.gains?.set?.keys() ?? []) earlier.gains?.set?.delete(name);
+  earlier.args?.clear();
+}
+
+async function runTurns(assignment: Assignment, base: Evaluation, items: Value[], report: Report): Promise<Looped> {
   const control = dictAt(assignment.task.keywords, 'loop_control');
   const name = (key: string): string | undefined => {
     const value = base.own(control, key);
@@ -60,12 +66,15 @@ async function runTurns(
   // Each turn sees what the turns before it registered and set.
   const carried: RawDict = new Map();
   const turns: Turn[] = [];
+  const forgets = isUnread(assignment.batch.run, assignment.task) && !assignment.batch.run.scopes.config.mergesDicts;
+  let evaluation = base;
+  let setter: Turn | undefined;
   for (const [i, item] of items.entries()) {
     if (i > 0 && pause > 0) await sleep(pause * 1000);
     const variables: Dict = new Map([[itemName, item]]).set('ansible_loop_var', itemName);
     if (indexName) variables.set(indexName, BigInt(i)).set('ansible_index_var', indexName);
     if (flag('extended', false)) variables.set('ansible_loop', extended(items, i, flag('extended_allitems', true)));
-    const evaluation = base.with(carried).with(variables);
+    evaluation = base.with(carried).with(variables);
     let done = await attempt(assignment, evaluation);
     for (const [key, value] of variables) done.result.set(key, value);
     for (const [key, raw] of ownVariables(assignment, done)) carried.set(key, raw);
@@ -78,12 +87,16 @@ async function runTurns(
       const failure = failedBy(error, assignment);
       done = { ...done, error: failure.error, result: new Map([...done.result, ...failure.result]) };
     }
-    const turn = { ...done, variables, label, evaluation };
+    const turn = { ...done, variables, label };
     turns.push(turn);
-    report(turn);
+    report(turn, evaluation);
+    if (forgets && turn.gains?.set) {
+      if (setter) forgetReplaced(setter, turn);
+      setter = turn;
+    }
     if (breakWhen.length > 0 && !after.firstFalse(breakWhen)) break;
   }
-  return turns;
+  return { ...summarise(turns), evaluation };
 }
 
 /** A list that is undefined, or was not sent to this host, is no error behind a false `when`. */
@@ -97,14 +110,10 @@ function withoutItems(error: unknown, assignment: Assignment, evaluation: Evalua
   return failedBy(error, assignment);
 }
 
-export async function runLoop(
-  assignment: Assignment,
-  evaluation: Evaluation,
-  report: (turn: Turn) => void,
-): Promise<Looped> {
+export async function runLoop(assignment: Assignment, evaluation: Evaluation, report: Report): Promise<Looped> {
   try {
     const items = loopItems(assignment.task, evaluation.templar);
-    if (items.length > 0) return summarise(await runTurns(assignment, evaluation, items, report));
+    if (items.length > 0) return await runTurns(assignment, evaluation, items, report);
     return { result: dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] }) };
   } catch (error) {
     return withoutItems(error, assignment, evaluation);

@@ -92,7 +92,7 @@ export async function runMeta(frame: Frame, task: Task, hosts: readonly HostRun[
         batch.run.emit({
           type: 'result',
           looped: false,
-          ...outcomeOf(assignment, skippedBy(unmet), evaluation, performance.now()),
+          ...outcomeOf(assignment, skippedBy(unmet), evaluation, process.uptime()),
         });
       } else await steer(action, frame, task, host);
       if (!unmet && action === 'flush_handlers') flushing.push(host);

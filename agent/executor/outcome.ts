@@ -29,6 +29,7 @@ function failureOf({ result, error }: Attempt, { task }: Assignment): TowlineErr
   return error ?? new TowlineError(str(result.get('msg') || reason), { at: task.at });
 }
 
+/** `began` is by `process.uptime()`, a clock that, unlike `performance`, has nothing to load. */
 export function outcomeOf(assignment: Assignment, done: Attempt, evaluation: Evaluation, began: number): Outcome {
   const { batch, label, host } = assignment;
   const { sources, scopes } = batch.run;
@@ -57,6 +58,6 @@ export function outcomeOf(assignment: Assignment, done: Attempt, evaluation: Eva
     held: done.held,
     bridged: done.bridged,
     delegate: done.delegate,
-    milliseconds: performance.now() - began,
+    milliseconds: (process.uptime() - began) * 1000,
   };
 }

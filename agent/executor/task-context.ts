@@ -14,11 +14,17 @@ function knownTasks(task: Task): Task[] {
   return [...tasksOf([...playOf(task).sections.flat(), ...included.filter(({ kind }) => kind === 'block')])];
 }
 
+/** Whether nothing will read or show the task's result if it succeeds. */
+export function isUnread({ options }: Run, task: Task): boolean {
+  return options.terse === true && !task.keywords.has('register');
+}
+
 /** What a module may ask of the project and of its task's variables. */
-export function taskContext({ scopes, emit, options }: Run, task: Task, evaluation: Evaluation): TaskContext {
+export function taskContext(run: Run, task: Task, evaluation: Evaluation): TaskContext {
+  const { scopes, emit } = run;
   const { project } = scopes;
   return {
-    resultUnread: options.terse && !task.keywords.has('register'),
+    resultUnread: isUnread(run, task),
     async find(folder, name) {
       const searchPath = searchPathOf(task);
       const found = findInProject(project.files, searchPath, folder, name);

@@ -100,13 +100,13 @@ async function runOnHost(
   const includes = isInclude(task);
   // An include that succeeds is told and counted when its file is loaded.
   const quiet = ({ status }: Outcome): boolean => includes && status === 'ok';
-  const began = performance.now();
+  const began = process.uptime();
   let turnBegan = began;
   if (task.at && run.isEncrypted(task.at.file)) evaluation.secrecy.secret = true;
   const done: Looped = task.loop
-    ? await runLoop(assignment, evaluation, (turn) => {
-        const outcome = outcomeOf(assignment, turn, turn.evaluation, turnBegan);
-        turnBegan = performance.now();
+    ? await runLoop(assignment, evaluation, (turn, own) => {
+        const outcome = outcomeOf(assignment, turn, own, turnBegan);
+        turnBegan = process.uptime();
         if (!quiet(outcome)) run.emit({ type: 'item', label: turn.label, ...outcome });
       })
     : await attempt(assignment, evaluation);
@@ -115,8 +115,8 @@ async function runOnHost(
   const whole: Attempt = last
     ? { ...done, error: done.turns?.find(isRefusal)?.error, held: last.held, bridged: last.bridged }
     : done;
-  const outcome = outcomeOf(assignment, whole, last?.evaluation ?? evaluation, began);
-  store(assignment, done, outcome, last?.evaluation ?? evaluation, sharers);
+  const outcome = outcomeOf(assignment, whole, done.evaluation ?? evaluation, began);
+  store(assignment, done, outcome, done.evaluation ?? evaluation, sharers);
   const topics = outcome.status === 'changed' ? [...new Set(done.topics)] : [];
   notify(frame, host, assignment.label, topics, true);
   notify(frame, host, assignment.label, run.safeguards?.finished(batch.index, outcome, topics) ?? [], false);

@@ -1,3 +1,5 @@
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import {
   accessSync,
   closeSync,
@@ -17,7 +19,6 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { crypto } from '#shared/python/hashlib.ts';
 import { fail } from '../module/module.ts';
 import type { Command, CommandResult, Host, Request, Response } from './host.ts';
 import { followLinks, isMissing, lstat, openChecked } from './links.ts';
@@ -131,7 +132,7 @@ export class LocalHost implements Host {
   }
 
   digest(path: string, algorithm: string): string {
-    const hash = crypto().createHash(algorithm);
+    const hash = createHash(algorithm);
     for (const piece of this.chunks(path)) hash.update(piece);
     return hash.digest('hex');
   }
@@ -187,7 +188,7 @@ export class LocalHost implements Host {
         rmSync(folder, { recursive: true, force: true });
       } catch {
         // An unpacked archive may hold folders that even their owner cannot write.
-        process.getBuiltinModule('node:child_process').spawnSync('chmod', ['-R', 'u+rwX', folder]);
+        spawnSync('chmod', ['-R', 'u+rwX', folder]);
         rmSync(folder, { recursive: true, force: true });
       }
     }

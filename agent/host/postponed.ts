@@ -1,3 +1,5 @@
+import { spawnSync } from 'node:child_process';
+
 /** Keeps a command line well inside the kernel's limit. */
 const MOST_SUBJECTS = 256;
 
@@ -22,7 +24,6 @@ export class Postponed {
         if (lines) return lines;
         this.open.delete(key);
         const [program = '', ...args] = argv;
-        const { spawnSync } = process.getBuiltinModule('node:child_process');
         lines = (spawnSync(program, [...args, ...subjects], { env, encoding: 'utf8' }).stdout ?? '').split('\n');
         return lines;
       };

@@ -1,5 +1,5 @@
+import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { crypto } from '#shared/python/hashlib.ts';
 import type { Host } from '../host/host.ts';
 import type { Content } from './change.ts';
 
@@ -15,7 +15,7 @@ export function piecesOf(host: Host, content: Content): Iterable<Buffer> | Async
 }
 
 export async function digestOf(host: Host, content: Content, algorithm: string): Promise<string> {
-  const hash = crypto().createHash(algorithm);
+  const hash = createHash(algorithm);
   for await (const piece of piecesOf(host, content)) hash.update(piece);
   return hash.digest('hex');
 }

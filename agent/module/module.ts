@@ -11,7 +11,7 @@ export type Result = PlainRecord;
 
 /** What a module may ask of its task. Each call may cross to the executor's process, so each is asynchronous. */
 export interface TaskContext {
-  /** Nothing will read or show the result of a success, so keys that cost a process may be left out. */
+  /** Nothing will read or show the result of a success, so keys that are costly to make may be left out. */
   readonly resultUnread?: boolean | undefined;
   /** Seeks a project file or folder as Ansible does, under `files` or `templates` first. Fails if there is none. */
   find(folder: 'files' | 'templates', name: string): Promise<string>;

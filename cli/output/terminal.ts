@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs';
+import { fstatSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type { Config } from '#shared/config/config.ts';
 import { printable } from '#shared/text/printable.ts';
@@ -20,7 +20,8 @@ export class Terminal {
   private readonly width: number;
 
   constructor(config: Config) {
-    const interactive = isatty(1);
+    // The first test spares a run that writes to a file or pipe the loading of node:tty.
+    const interactive = fstatSync(1).isCharacterDevice() && isatty(1);
     this.coloured = config.flag('ANSIBLE_FORCE_COLOR') || (interactive && !config.flag('ANSIBLE_NOCOLOR'));
     this.width = Math.max(79, interactive ? process.stdout.columns - 1 : 0);
   }

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { attributeGetter } from '../jinja/members.ts';
 import { expectKey, sorted } from '../python/compare.ts';
 import { parseIni, sectionValues } from '../python/configparser.ts';
@@ -171,9 +172,7 @@ export const COMMUNITY_FILTERS: Registry<Plugin> = named(
       ]),
     ),
     random_mac: plugin(['seed?'], randomMac),
-    crc32: plugin([], (text) =>
-      process.getBuiltinModule('node:zlib').crc32(expectString(text, 'the text')).toString(16),
-    ),
+    crc32: plugin([], (text) => crc32(expectString(text, 'the text')).toString(16)),
     unicode_normalize: plugin(['form?'], (text, form = 'NFC') =>
       expectString(text, 'the text').normalize(
         choose({ NFC: 'NFC', NFD: 'NFD', NFKC: 'NFKC', NFKD: 'NFKD' }, form, 'the form'),

@@ -1,6 +1,6 @@
+import { hash as digest, getHashes } from 'node:crypto';
 import { encodeText } from '../python/codecs.ts';
 import { hashPassword, randomSalt } from '../python/crypt.ts';
-import { crypto } from '../python/hashlib.ts';
 import { toInt } from '../python/numbers.ts';
 import { str } from '../python/repr.ts';
 import { expectString, truthy } from '../python/types.ts';
@@ -28,15 +28,15 @@ function hash(value: Value, name: Value = 'sha1'): string {
     .replace('_', '-')
     .replace(/^blake2b$/, '$&512')
     .replace(/^blake2s$/, '$&256');
-  if (!crypto().getHashes().includes(algorithm)) throw new TowlineError(`there is no hash named '${str(name)}'`);
-  return crypto().hash(algorithm, encodeText(str(value)));
+  if (!getHashes().includes(algorithm)) throw new TowlineError(`there is no hash named '${str(name)}'`);
+  return digest(algorithm, encodeText(str(value)));
 }
 
 /** RFC 9562, version 5. */
 function nameUuid(name: Value, namespace: Value = ANSIBLE_NAMESPACE): string {
   const digits = str(namespace).replace(/^urn:uuid:|[{}-]/g, '');
   if (!/^[\da-f]{32}$/i.test(digits)) throw new TowlineError(`the namespace '${str(namespace)}' is not a UUID`);
-  const bytes = crypto().hash('sha1', Buffer.concat([Buffer.from(digits, 'hex'), encodeText(str(name))]), 'buffer');
+  const bytes = digest('sha1', Buffer.concat([Buffer.from(digits, 'hex'), encodeText(str(name))]), 'buffer');
   bytes[6] = (bytes.readUInt8(6) & 0x0f) | 0x50;
   bytes[8] = (bytes.readUInt8(8) & 0x3f) | 0x80;
   return bytes.toString('hex', 0, 16).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');

@@ -1,6 +1,6 @@
+import { hash } from 'node:crypto';
 import type * as Bcrypt from 'bcryptjs';
 import { TowlineError } from '../source/error.ts';
-import { crypto } from './hashlib.ts';
 import { Random } from './random.ts';
 
 // crypt(3)'s formats, as passlib writes them. SHA-crypt follows Ulrich Drepper's specification; the npm package for it
@@ -24,7 +24,7 @@ interface Scheme {
 }
 
 function digest(algorithm: string, ...parts: Buffer[]): Buffer {
-  return crypto().hash(algorithm, Buffer.concat(parts), 'buffer');
+  return hash(algorithm, Buffer.concat(parts), 'buffer');
 }
 
 function stretch(algorithm: string, start: Buffer, password: Buffer, salt: Buffer, rounds: number): Buffer {
@@ -33,7 +33,6 @@ function stretch(algorithm: string, start: Buffer, password: Buffer, salt: Buffe
     const middle = [round % 3 ? salt : NOTHING, round % 7 ? password : NOTHING];
     return Buffer.concat(round % 2 ? [password, ...middle, start] : [start, ...middle, password]);
   });
-  const { hash } = crypto();
   let last = start.toString('binary');
   for (let round = 0; round < rounds; round++) {
     const input = inputs[round % 42] as Buffer;

@@ -1,6 +1,6 @@
+import { hash, randomInt } from 'node:crypto';
 import { TowlineError } from '../source/error.ts';
 import type { Value } from '../values/value.ts';
-import { crypto } from './hashlib.ts';
 import { limitItems } from './limits.ts';
 import { isNumber, wrongType } from './types.ts';
 
@@ -20,7 +20,7 @@ function seedNumber(seed: Value): bigint {
   if (typeof seed === 'bigint') return seed < 0n ? -seed : seed;
   if (isNumber(seed)) return BigInt.asUintN(64, hashNumber(seed));
   if (typeof seed !== 'string') return wrongType(seed, 'a seed', 'a string or a number');
-  return BigInt(`0x${Buffer.from(seed).toString('hex')}${crypto().hash('sha512', seed)}`);
+  return BigInt(`0x${Buffer.from(seed).toString('hex')}${hash('sha512', seed)}`);
 }
 
 /** The 32-bit words of MT19937 (Matsumoto and Nishimura, 2002), started from an array of words. */
@@ -64,7 +64,7 @@ export class Random {
   private readonly word: () => number;
 
   constructor(seed: Value = null) {
-    this.word = seed === null ? () => crypto().randomInt(2 ** 32) : mersenneTwister(seedNumber(seed));
+    this.word = seed === null ? () => randomInt(2 ** 32) : mersenneTwister(seedNumber(seed));
   }
 
   private below(limit: bigint): bigint {

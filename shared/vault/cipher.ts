@@ -1,4 +1,4 @@
-import { crypto } from '../python/hashlib.ts';
+import { createCipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto';
 import { type Envelope, writeEnvelope } from './format.ts';
 
 const BLOCK = 16;
@@ -10,7 +10,6 @@ export interface VaultKey {
 }
 
 function derive(password: Buffer, salt: Buffer): { crypt(data: Buffer): Buffer; sign(data: Buffer): Buffer } {
-  const { createCipheriv, createHmac, pbkdf2Sync } = crypto();
   const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256');
   return {
     // Counter mode is its own inverse, and holds nothing back for `final`.
@@ -19,7 +18,7 @@ function derive(password: Buffer, salt: Buffer): { crypt(data: Buffer): Buffer; 
   };
 }
 
-export function encrypt(plain: Buffer, { label, password }: VaultKey, salt: Buffer = crypto().randomBytes(32)): string {
+export function encrypt(plain: Buffer, { label, password }: VaultKey, salt: Buffer = randomBytes(32)): string {
   const { crypt, sign } = derive(password, salt);
   const padding = BLOCK - (plain.length % BLOCK);
   const ciphertext = crypt(Buffer.concat([plain, Buffer.alloc(padding, padding)]));
@@ -30,7 +29,7 @@ export function encrypt(plain: Buffer, { label, password }: VaultKey, salt: Buff
 export function decrypt({ salt, hmac, ciphertext }: Envelope, password: Buffer): Buffer | undefined {
   const { crypt, sign } = derive(password, salt);
   const expected = sign(ciphertext);
-  if (expected.length !== hmac.length || !crypto().timingSafeEqual(expected, hmac)) return undefined;
+  if (expected.length !== hmac.length || !timingSafeEqual(expected, hmac)) return undefined;
   const padded = crypt(ciphertext);
   return padded.subarray(0, -(padded.at(-1) as number));
 }

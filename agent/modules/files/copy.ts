@@ -28,7 +28,8 @@ export default defineModule({
   async *converge(args, host, task) {
     const { src, content, dest, remote_src } = args;
     if (src && content !== undefined) fail('src and content are mutually exclusive');
-    if (!src) return yield* placeFile(host, { content: encodeText(textOf(content ?? fail('src is empty'))) }, args);
+    if (!src)
+      return yield* placeFile(host, { content: encodeText(textOf(content ?? fail('src is empty'))) }, args, task);
     const source = remote_src ? src : await task.find('files', src);
     const stats = host.stat(source) ?? fail(`Source ${src} not found`);
     const open = async (file: string): Promise<Buffer | { file: string }> =>
@@ -38,6 +39,7 @@ export default defineModule({
         host,
         { content: await open(source), path: source, name: basename(source), remote: remote_src },
         args,
+        task,
       );
     }
     const { copyFromHost, copyFromProject } = await import('./copy-folder.ts');

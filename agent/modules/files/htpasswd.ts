@@ -1,5 +1,5 @@
+import { createHash } from 'node:crypto';
 import { hashPassword } from '#shared/python/crypt.ts';
-import { crypto } from '#shared/python/hashlib.ts';
 import { fileParams } from '../../module/file-params.ts';
 import { splitLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
@@ -23,7 +23,7 @@ const BY_PREFIX: Readonly<Record<string, string>> = {
 };
 
 function sha1(password: string): string {
-  return `{SHA}${crypto().createHash('sha1').update(password).digest('base64')}`;
+  return `{SHA}${createHash('sha1').update(password).digest('base64')}`;
 }
 
 function verifies(password: string, stored: string): boolean {

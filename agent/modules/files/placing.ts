@@ -5,7 +5,7 @@ import type { Changes, Content } from '../../module/change.ts';
 import { digestOf, holds } from '../../module/content.ts';
 import { ensureDirectory, ensureFile } from '../../module/ensure.ts';
 import { writeParams } from '../../module/file-params.ts';
-import { fail, type Result } from '../../module/module.ts';
+import { fail, type Result, type TaskContext } from '../../module/module.ts';
 import { type Args, bool, path, permissions, str } from '../../module/params.ts';
 
 /** What `copy` and `template` share. */
@@ -38,7 +38,7 @@ export function modeFor(host: Host, { mode }: Pick<Placing, 'mode'>, source: str
 }
 
 /** Puts one file in place, and gives the result that Ansible's `copy` does. */
-export async function* placeFile(host: Host, source: Source, args: Placing): Changes<Result> {
+export async function* placeFile(host: Host, source: Source, args: Placing, task: TaskContext): Changes<Result> {
   const { content, name } = source;
   let { dest } = args;
   if (dest.endsWith('/') || host.stat(dest)?.isDirectory()) {
@@ -57,7 +57,7 @@ export async function* placeFile(host: Host, source: Source, args: Placing): Cha
     host.manages(dest);
     return { dest, src: source.path, msg: source.remote ? 'file already exists' : undefined };
   }
-  const checksum = await digestOf(host, content, 'sha1');
+  const checksum = task.resultUnread && !args.checksum ? undefined : await digestOf(host, content, 'sha1');
   if (args.checksum && args.checksum !== checksum) {
     fail('The content does not have the checksum that was given.', { checksum, expected_checksum: args.checksum });
   }
@@ -76,6 +76,6 @@ export async function* placeFile(host: Host, source: Source, args: Placing): Cha
     options.group ??= String(newFile(host).gid);
   }
   const { contentChanged, backupFile } = yield* ensureFile(host, dest, content, options);
-  if (!contentChanged) return { dest, path: dest, checksum };
+  if (!contentChanged || task.resultUnread) return { dest, path: dest, checksum };
   return { dest, checksum, md5sum: await digestOf(host, content, 'md5'), src: source.path, backup_file: backupFile };
 }

@@ -46,6 +46,7 @@ export default defineModule({
       host,
       { content: encodeText(text, args.output_encoding), path: source, name: basename(source) },
       args,
+      task,
     );
   },
 });

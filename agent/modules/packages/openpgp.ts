@@ -1,4 +1,4 @@
-import { crypto } from '#shared/python/hashlib.ts';
+import { createHash } from 'node:crypto';
 
 /* Enough of RFC 9580 to tell which keys a file holds, on hosts that have no GnuPG. No signature is verified here. */
 
@@ -68,8 +68,7 @@ function identify(body: Buffer): Omit<KeyPart, 'expires'> {
   const modern = body.readUInt8(0) > 4;
   const head = Buffer.alloc(modern ? 5 : 3, 0x95 + body.readUInt8(0));
   head.writeUIntBE(body.length, 1, head.length - 1);
-  const fingerprint = crypto()
-    .createHash(modern ? 'sha256' : 'sha1')
+  const fingerprint = createHash(modern ? 'sha256' : 'sha1')
     .update(head)
     .update(body)
     .digest('hex')

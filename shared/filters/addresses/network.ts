@@ -1,3 +1,4 @@
+import { isIP, SocketAddress } from 'node:net';
 export type Version = 4 | 6;
 
 function bitsOf(version: Version): number {
@@ -9,7 +10,7 @@ function hexOfIpv4(text: string): string {
 }
 
 function readAddress(text: string): [value: bigint, version: Version] | undefined {
-  const version = text.includes('%') ? 0 : process.getBuiltinModule('node:net').isIP(text);
+  const version = text.includes('%') ? 0 : isIP(text);
   if (version !== 6) return version === 4 ? [BigInt(`0x${hexOfIpv4(text)}`), 4] : undefined;
   const [head = '', tail = ''] = text
     .split('::')
@@ -91,7 +92,6 @@ export class Network {
 
   text(address = this.address): string {
     if (this.version === 4) return Buffer.from(this.hex(address), 'hex').join('.');
-    const { SocketAddress } = process.getBuiltinModule('node:net');
     return new SocketAddress({ address: this.hex(address).replace(/.{4}(?!$)/g, '$&:'), family: 'ipv6' }).address;
   }
 

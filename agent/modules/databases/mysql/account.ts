@@ -1,5 +1,5 @@
+import { hash } from 'node:crypto';
 import { sha256CryptDigest } from '#shared/python/crypt.ts';
-import { crypto } from '#shared/python/hashlib.ts';
 import { str } from '#shared/python/repr.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { fail } from '../../../module/module.ts';
@@ -21,7 +21,6 @@ export interface Credentials {
 const NATIVE = 'mysql_native_password';
 
 function nativeHash(password: string): string {
-  const { hash } = crypto();
   return `*${hash('sha1', hash('sha1', password, 'buffer')).toUpperCase()}`;
 }
 
