@@ -3,6 +3,7 @@ import type { PlainRecord } from '#shared/values/plain.ts';
 import type { Dict, RawDict } from '#shared/values/value.ts';
 import type { Evaluation } from '../executor/evaluation.ts';
 import type { Run } from '../executor/state.ts';
+import type { Become } from '../module/invocation.ts';
 import type { Args, Params, Spec } from '../module/params.ts';
 
 /** Variables that a task gives its host, by the rung they land on. */
@@ -30,7 +31,7 @@ export interface ActionContext {
   /** The task's `environment`. */
   readonly environment: Readonly<Record<string, string>>;
   /** Whom the task runs as, if that is set. */
-  readonly user: string | undefined;
+  readonly become: Become | undefined;
   readonly signal: AbortSignal | undefined;
 }
 

@@ -1,4 +1,4 @@
 import { encode } from '#shared/wire/codec.ts';
-import { allFacts } from '../facts/gather.ts';
+import { readFacts } from '../facts/gather.ts';
 
-process.stdout.write(JSON.stringify(encode(allFacts(process.env as Record<string, string>))));
+process.stdout.write(JSON.stringify(encode(readFacts({ environment: process.env as Record<string, string> }))));

@@ -1,3 +1,5 @@
+import type { Dict } from '#shared/values/value.ts';
+import type { GatherOptions } from '../facts/gather.ts';
 import type { ChangeObserver, Completion, Invocation } from '../module/invocation.ts';
 import type { TaskContext } from '../module/module.ts';
 import type { SourceEntry } from './project-source.ts';
@@ -18,6 +20,8 @@ export type UserCalls = {
   /** Gives up root for good, if there is an identity to take. */
   start(identity: Identity | undefined): void;
   run(order: Order, options: { stale: boolean; abortable: boolean }): Promise<Completion & { outdated: boolean }>;
+  /** The options' environment is only what the task adds. */
+  gather(options: GatherOptions): Promise<Dict>;
   abort(): void;
 };
 

@@ -86,6 +86,10 @@ const observer: ChangeObserver = {
 const calls: UserCalls = {
   start: (identity) => identity && assume(identity),
   abort: () => timeout?.abort(),
+  async gather(options) {
+    const { readFacts } = await import('../facts/gather.ts');
+    return readFacts({ ...options, environment: { ...site.environment, ...options.environment } });
+  },
   async run(order, { stale, abortable }) {
     if (stale) site.readings.outdate();
     const { generation } = site.readings;

@@ -4,7 +4,7 @@ import { processCommand } from '#shared/program.ts';
 import { split } from '#shared/python/shlex.ts';
 import { Unsupported } from '#shared/source/error.ts';
 import type { Dict } from '#shared/values/value.ts';
-
+import type { GatherOptions } from '../facts/gather.ts';
 import type { Readings } from '../host/readings.ts';
 import type { User } from '../module/accounts.ts';
 import type { Become, Completion, Invocation } from '../module/invocation.ts';
@@ -104,6 +104,11 @@ export class UserProcess {
     const done = this.turn.then(() => this.send(invocation, readings));
     this.turn = done.catch(() => {});
     return done;
+  }
+
+  async gather(options: GatherOptions): Promise<Dict> {
+    await this.started;
+    return this.channel.call('gather', options);
   }
 
   close(): Promise<void> {

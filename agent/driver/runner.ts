@@ -72,7 +72,7 @@ export class ModuleRunner {
   }
 
   /** Nothing if this process is that user already. */
-  private async processFor(become: Become): Promise<UserProcess | undefined> {
+  async processFor(become: Become): Promise<UserProcess | undefined> {
     const host = new LocalHost(this.site.environment, this.site.readings, () => {});
     if (become.user === 'root' && host.uid === 0) return undefined;
     const user = await findUser(host, /^#?\d+$/.test(become.user) ? Number(become.user.replace('#', '')) : become.user);

@@ -94,8 +94,9 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
   const environment = internal ? {} : readEnvironment(evaluation, action !== undefined);
   const timeout = evaluation.number('timeout') ?? config.number('TASK_TIMEOUT');
   const user = become?.user ?? admission.user;
+  const runsAs = become ?? (user === undefined ? undefined : { user, method: 'sudo' });
   if (action) {
-    const context = { run, task, host, evaluation, given: args, environment, user };
+    const context = { run, task, host, evaluation, given: args, environment, become: runsAs };
     return async () => ({
       ...(await withTimeout(timeout, (signal) => performAction(action, { ...context, signal }))),
       args,
@@ -131,7 +132,7 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
     check,
     diff: evaluation.flag('diff') ?? run.options.diff,
     environment,
-    become: become ?? (user === undefined ? undefined : { user, method: 'sudo' }),
+    become: runsAs,
     background:
       limit > 0 ? { limit, poll: evaluation.number('poll') ?? config.number('DEFAULT_POLL_INTERVAL') } : undefined,
     task: taskContext(run, task, evaluation),

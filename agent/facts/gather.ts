@@ -71,10 +71,10 @@ export function gatherFacts({ subset = ['all'], filter = [], ...options }: Gathe
   };
 }
 
-/** Every fact, read now. */
-export function allFacts(environment: Readonly<Record<string, string>>): Dict {
+/** Every fact that is asked for, read now. */
+export function readFacts(options: GatherOptions): Dict {
   const all: Dict = new Map();
-  for (const [name, fact] of gatherFacts({ environment }).facts) {
+  for (const [name, fact] of gatherFacts(options).facts) {
     const value = fact instanceof Deferred ? fact.get() : fact;
     if (value !== undefined) all.set(name, value as Value);
   }
