@@ -19,7 +19,8 @@ export const groupBy = defineAction({
     const [group = key, ...above] = [key, ...parents].map((name) => name.replaceAll(' ', '-'));
     const { inventory } = run.scopes;
     const changed = !inventory.groups.get(group)?.includes(host);
-    edit(run, (current) => current.addToGroup(host, group, above));
+    // A host that a refreshed inventory has lost does not come back with its group.
+    edit(run, (current) => current.match(host).length > 0 && current.addToGroup(host, group, above));
     return { result: { changed, add_group: group, parent_groups: above } };
   },
 });

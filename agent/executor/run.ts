@@ -37,8 +37,15 @@ export function openScopes(request: RunRequest, playbookFolder: string): Scopes 
   );
 }
 
-/** Runs loaded plays. An error that is no task's failure, such as a missing handler, is thrown, and there is no recap. */
-export async function runPlays(request: RunRequest, scopes: Scopes, plays: readonly Play[]): Promise<RunResult> {
+/**
+ * Runs the plays of each playbook, with a recap after each, until one ends with a host that has failed. An error that
+ * is no task's failure, such as a missing handler, is thrown, and there is no recap.
+ */
+export async function runPlays(
+  request: RunRequest,
+  scopes: Scopes,
+  ...playbooks: (readonly Play[])[]
+): Promise<RunResult> {
   const { options, stage, safeguards, environment, listener } = request;
   const encrypted = new Map<string, boolean>();
   const run: Run = {
@@ -65,18 +72,20 @@ export async function runPlays(request: RunRequest, scopes: Scopes, plays: reado
     stepping: options.step === true,
   };
   try {
-    for (const [index, play] of plays.entries()) if (!(await runPlay(run, play, index))) break;
+    for (const plays of playbooks) {
+      for (const [index, play] of plays.entries()) if (!(await runPlay(run, play, index))) break;
+      listener({ type: 'recap', hosts: run.recaps, stats: run.stats });
+      if (run.lost.size > 0) break;
+    }
   } finally {
     await run.modules.close();
   }
-  listener({ type: 'recap', hosts: run.recaps, stats: run.stats });
   const lost = new Set(run.lost.values());
   return { recaps: run.recaps, exitCode: lost.has('unreachable') ? 4 : lost.has('failed') ? 2 : 0 };
 }
 
-/** Loads all the playbooks, so that a broken one stops the run before it starts, and then runs them as one. */
+/** Loads all the playbooks, so that a broken one stops the run before it starts, and then runs them. */
 export async function runPlaybooks(request: RunRequest, playbooks: readonly string[]): Promise<RunResult> {
   const scopes = openScopes(request, dirname(resolve(request.root, playbooks[0] ?? '')));
-  const plays = playbooks.flatMap((name) => loadPlaybook(scopes, name, request.root));
-  return runPlays(request, scopes, plays);
+  return runPlays(request, scopes, ...playbooks.map((name) => loadPlaybook(scopes, name, request.root)));
 }

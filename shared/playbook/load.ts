@@ -17,6 +17,12 @@ export function readPlay(loading: Loading, entry: RawDict, folder: string, paren
   if (asList(entry.get('hosts')).filter(Boolean).length === 0) {
     throw new ParseError("A play needs 'hosts'", { at, hint: "For every host, write 'hosts: all'." });
   }
+  if (entry.has('user') && entry.has('remote_user')) {
+    throw new ParseError("A play has both 'user' and 'remote_user'", {
+      at: positionOf(entry, 'user'),
+      hint: "Remove 'user'.",
+    });
+  }
   const keywords = entry.has('user') ? withKeywords(entry, [['remote_user', entry.get('user')]]) : entry;
   const play: Play = {
     kind: 'play',

@@ -6,7 +6,7 @@ import { decodeText } from '../python/codecs.ts';
 import { PyDateTime } from '../python/datetime.ts';
 import { str } from '../python/repr.ts';
 import { localOffset, type Moment, readClock, strftime } from '../python/time.ts';
-import { Deferred, type Raw, type RawDict } from '../values/value.ts';
+import { authored, Deferred, type Raw, type RawDict } from '../values/value.ts';
 import type { RenderOptions, TemplateSetting } from './setting.ts';
 
 export function syntaxOf(options: RenderOptions): Syntax {
@@ -49,11 +49,16 @@ export function fileVariables(
   const shownPath = options.name ?? path;
   const owner = (): string => files.describe?.(path).owner ?? 'root';
   const modified = (): Moment => localTime(files.info(path).mtime);
-  const managed = (): string => {
-    const fields = { host: hostname, uid: owner, file: () => shownPath };
+  const managed = (): Raw => {
+    // The setting may hold Jinja, with its braces doubled, but a file's name is only ever text.
+    const file = (): string => (/[{}%'"\\]/.test(shownPath) ? '{{ template_path }}' : shownPath);
+    const fields = { host: hostname, uid: owner, file };
     const text = str(setting.config('DEFAULT_MANAGED_STR') ?? 'Ansible managed');
     const timed = text.includes('%') ? strftime(text, modified()) : text;
-    return timed.replace(/\{(host|uid|file)\}/g, (_, field: keyof typeof fields) => fields[field]());
+    const filled = timed.replace(/\{\{|\}\}|\{(host|uid|file)\}/g, (braces, field?: keyof typeof fields) =>
+      field ? fields[field]() : braces.charAt(0),
+    );
+    return authored(filled);
   };
   const variables = new Map<string, Raw>([
     ['template_host', new Deferred(hostname)],
