@@ -87,6 +87,10 @@ export function readCall(run: Run, task: Task, evaluation: Evaluation): Call {
       if (value !== OMIT) args.set(key, value);
     }
   }
+  if (builtinName(module) === 'shell' || builtinName(module) === 'raw') {
+    const shell = evaluation.variable('ansible_shell_executable') ?? run.scopes.config.text('DEFAULT_EXECUTABLE');
+    if (shell && shell !== '/bin/sh' && !args.get('executable')) args.set('executable', shell);
+  }
   return { module, action, foreign, args };
 }
 

@@ -37,7 +37,7 @@ export class Libraries {
     this.places = {
       libraries: existing(libraries, ...own('library'), ...config.list('DEFAULT_MODULE_PATH')),
       moduleUtils: existing(moduleUtils, ...own('module_utils'), ...config.list('DEFAULT_MODULE_UTILS_PATH')),
-      actionPlugins: existing(actionPlugins, ...own('action_plugins')),
+      actionPlugins: existing(actionPlugins, ...own('action_plugins'), ...config.list('DEFAULT_ACTION_PLUGIN_PATH')),
       collections: existing([], ...collectionRoots(this.loading, play.folder)),
       python: this.python,
     };

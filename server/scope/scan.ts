@@ -156,7 +156,7 @@ export class Scan {
     const whole = { ...site, members: undefined };
     const later = { ...site, members: [] };
     for (const node of body) {
-      if (node.kind === 'output') this.expression(whole, node.value, locals);
+      if (node.kind === 'output' || node.kind === 'do') this.expression(whole, node.value, locals);
       else if (node.kind === 'set') {
         Object.assign(this.settings.get(node) ?? {}, { locals });
         this.expression(later, node.value, locals);
@@ -177,7 +177,7 @@ export class Scan {
         const bind = (inner: Locals, [target, value]: readonly [Target, Expression]): Locals =>
           bound(inner, variablesOf(target), { node: value, each: false, locals, opaque: target.kind !== 'variable' });
         this.statements(site, node.body, node.bindings.reduce(bind, locals));
-      } else if (node.kind !== 'text') {
+      } else if ('file' in node) {
         this.expression(whole, node.file, locals);
         withAll(
           whole,

@@ -1,4 +1,4 @@
-import { ValueSet } from '../python/compare.ts';
+import { isHashable, ValueSet } from '../python/compare.ts';
 import { str } from '../python/repr.ts';
 import { contains, iterate } from '../python/sequences.ts';
 import { isNumber, truthy, typeName } from '../python/types.ts';
@@ -35,8 +35,11 @@ export const LOGIC_FILTERS: Registry<Plugin> = {
 };
 
 function isSubset(items: Value, others: Value): boolean {
-  const members = new ValueSet(iterate(others));
-  return iterate(items).every((item) => members.has(item));
+  const [part, whole] = [iterate(items), iterate(others)];
+  if (!part.every(isHashable) || !whole.every(isHashable))
+    throw new TowlineError('lists and dicts cannot be members of a set', { hint: "Test '| difference(...) == []'." });
+  const members = new ValueSet(whole);
+  return part.every((item) => members.has(item));
 }
 
 function isTruthy(value: Value, convert: Value = false): boolean {

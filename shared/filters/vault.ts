@@ -7,7 +7,7 @@ import { LazyDict } from '../values/lazy.ts';
 import { isDict, type Raw, Secret, type Value } from '../values/value.ts';
 import { encrypt, type VaultKey } from '../vault/cipher.ts';
 import { isVault } from '../vault/format.ts';
-import { unlock } from '../vault/vault.ts';
+import { unlock, VaultValue } from '../vault/vault.ts';
 
 function vaultKey(secret: Value, label: Value = 'filter_default'): VaultKey {
   return { label: str(label), password: Buffer.from(expectString(secret, 'the secret')) };
@@ -31,12 +31,12 @@ export const VAULT_FILTERS: Registry<Plugin> = {
   }),
 };
 
-/** Text does not remember where it came from, so this seeks a secret variable that has the same content. */
+/** Text does not remember where it came from, so this seeks a `!vault` value that has the same content. */
 function holdsVaultOf(raw: Raw | undefined, text: string): boolean {
   if (raw instanceof LazyDict) return false;
   if (isDict(raw) || Array.isArray(raw)) return [...raw.values()].some((member) => holdsVaultOf(member, text));
   try {
-    return raw instanceof Secret && raw.open() === text;
+    return raw instanceof VaultValue ? raw.open() === text : raw instanceof Secret && holdsVaultOf(raw.open(), text);
   } catch {
     // What cannot be opened is not where the text came from.
     return false;
@@ -44,9 +44,9 @@ function holdsVaultOf(raw: Raw | undefined, text: string): boolean {
 }
 
 export const VAULT_TESTS: Registry<Plugin> = {
-  vault_encrypted: callPlugin([], ({ templar }, value) => {
-    const { variables } = templar;
-    return typeof value === 'string' && [...variables.names()].some((name) => holdsVaultOf(variables.get(name), value));
+  vault_encrypted: callPlugin([], ({ templar: { variables }, written }, value) => {
+    if (typeof value !== 'string' || typeof written === 'string') return false;
+    return [...variables.names()].some((name) => holdsVaultOf(variables.get(name), value));
   }),
 
   vaulted_file: callPlugin([], ({ templar }, path) => {

@@ -120,7 +120,8 @@ export function loadInventory(sources: readonly string[], context: InventoryCont
     found = true;
   }
   if (!found && config.flag('INVENTORY_UNPARSED_IS_FAILED')) throw new TowlineError('there is no inventory');
-  if (!found && config.flag('INVENTORY_UNPARSED_WARNING')) warn('there is no inventory, so the only host is localhost');
+  if (!found && config.flag('INVENTORY_UNPARSED_WARNING') && config.flag('LOCALHOST_WARNING'))
+    warn('there is no inventory, so the only host is localhost');
   graph.sourceVariables = {};
   graph.settle();
   return new Inventory(graph, { project, config, warn, folders, sources });

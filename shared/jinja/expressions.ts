@@ -10,7 +10,7 @@ import type { Plugin } from '../templating/plugin.ts';
 import type { Templar } from '../templating/templar.ts';
 import { Failed, orUndefined, readable, UndefinedError, WithheldError } from '../values/absence.ts';
 import { isSettled, markSettled, settle } from '../values/settled.ts';
-import { authored, type Dict, PyObject, tuple, Undefined, type Value } from '../values/value.ts';
+import { authored, type Dict, PyObject, type Raw, tuple, Undefined, type Value } from '../values/value.ts';
 import { COMPARISONS } from './comparisons.ts';
 import { BLANK } from './finalize.ts';
 import { LOOKUP_FUNCTIONS } from './globals.ts';
@@ -22,7 +22,8 @@ import { Macro } from './objects.ts';
 import { applyPlugin, catalogueOf, findPlugin, firstUndefined, type Site } from './plugins.ts';
 import type { Scope } from './scope.ts';
 import { compileCapture, compileMacro } from './statements.ts';
-import type { Arguments, Expression, NodeOf, Span } from './tree.ts';
+import { asWritten } from './stored.ts';
+import type { Arguments, Expression, NodeOf } from './tree.ts';
 
 export type Evaluate = (scope: Scope) => Value;
 
@@ -33,13 +34,17 @@ class PluginSite implements Site {
 
   constructor(
     private readonly scope: Scope,
-    private readonly span: Span,
+    private readonly node: NodeOf<'filter' | 'test'>,
   ) {
     this.templar = scope.unit.rendering.templar;
   }
 
   get at(): Position | undefined {
-    return this.scope.position(this.span);
+    return this.scope.position(this.node);
+  }
+
+  get written(): Raw | undefined {
+    return asWritten(this.scope, this.node.input);
   }
 }
 

@@ -40,7 +40,7 @@ function finalObject(value: PyObject, placeholder: Placeholder | undefined): Val
   });
 }
 
-/** A range is printed as it is, and a lookup is given tuples and omitted items as they are. */
+/** A range is printed as it is, and a lookup is given ranges, tuples and omitted items as they are. */
 type Use = 'storing' | 'printing' | 'lookup';
 
 /** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
@@ -50,7 +50,7 @@ export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'sto
   let count = 0;
   const visit = (value: Value, depth: number): Value => {
     if (typeof value !== 'object' || value === null) return value;
-    if (use === 'printing' && (value === BLANK || value instanceof Range)) return value;
+    if (value instanceof Range ? use !== 'storing' : use === 'printing' && value === BLANK) return value;
     if (value instanceof PyObject) return finalObject(value, placeholder);
     if (depth > 0 && isPlain(value)) return value;
     limitNesting(depth);

@@ -3,11 +3,11 @@ import { TESTS } from '../filters/tests.ts';
 import { bind } from '../python/signature.ts';
 import { TowlineError, Unsupported } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
-import { Catalogue, type Plugin } from '../templating/plugin.ts';
+import { type Call, Catalogue, type Plugin } from '../templating/plugin.ts';
 import type { Templar } from '../templating/templar.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { readable, UndefinedError } from '../values/absence.ts';
-import { type Dict, Undefined, type Value } from '../values/value.ts';
+import { type Dict, type Raw, Undefined, type Value } from '../values/value.ts';
 import { NUMBER_FILTERS } from './builtins/numbers.ts';
 import { SEQUENCE_FILTERS } from './builtins/sequences.ts';
 import { JINJA_TESTS } from './builtins/tests.ts';
@@ -44,10 +44,7 @@ export function firstUndefined(args: readonly Value[], keywords: Dict): Undefine
 }
 
 /** Where a filter or test is used. */
-export interface Site {
-  readonly templar: Templar;
-  readonly at: Position | undefined;
-}
+export type Site = Pick<Call, 'templar' | 'at' | 'written'>;
 
 export function applyPlugin(
   plugin: Plugin,
@@ -88,5 +85,9 @@ class PluginCall {
 
   get at(): Position | undefined {
     return this.site.at;
+  }
+
+  get written(): Raw | undefined {
+    return this.site.written;
   }
 }

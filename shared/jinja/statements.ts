@@ -76,6 +76,21 @@ export function compileMacro(node: NodeOf<'macro'>): Evaluate {
     });
 }
 
+/** How `break` and `continue` reach their loop. In a loop's `else` there may be none, and then it is an error. */
+class Jump extends TowlineError {
+  constructor(readonly kind: 'break' | 'continue') {
+    super(`this ${kind} is outside a loop`);
+  }
+}
+
+function requireExtension(scope: Scope, tag: string, name: string): void {
+  const loaded = scope.unit.rendering.templar.setting.config('DEFAULT_JINJA2_EXTENSIONS');
+  if (Array.isArray(loaded) && loaded.includes(`jinja2.ext.${name}`)) return;
+  throw new TowlineError(`unknown tag '${tag}'`, {
+    hint: `It needs 'jinja2_extensions = jinja2.ext.${name}' in ansible.cfg.`,
+  });
+}
+
 function compileFor(node: NodeOf<'for'>): Run {
   const [assign, itemsOf] = [compileTarget(node.target), compile(node.items)];
   const test = node.test && compile(node.test);
@@ -93,16 +108,24 @@ function compileFor(node: NodeOf<'for'>): Run {
     const items = test && looksAhead ? all.filter((item) => truthy(test(turn(scope, item)))) : all;
     const taken: Value[] | undefined = test && !looksAhead ? [] : undefined;
     const loop = new Loop(taken ?? items, depth, node.recursive ? recurse : undefined);
+    // As in Jinja, `else` runs unless some turn reached its end.
+    let completed = false;
     for (const item of items) {
       limitItems(items.length);
       const inner = turn(scope, item);
       if (taken && test && !truthy(test(inner))) continue;
       taken?.push(item);
       inner.names.set('loop', loop);
-      body(inner, output);
+      try {
+        body(inner, output);
+        completed = true;
+      } catch (error) {
+        if (!(error instanceof Jump)) throw error;
+        if (error.kind === 'break') break;
+      }
       loop.index++;
     }
-    if (loop.index === 0) otherwise(scope.inner(), output);
+    if (!completed) otherwise(scope.inner(), output);
   };
   const looksAhead = test !== undefined && mayLookAhead(node.body);
   return (scope, output) => run(scope, output, itemsOf(scope), 0);
@@ -182,6 +205,19 @@ function compileStatement(node: Statement): Run {
       const [assign, value] = [compileTarget(node.target), EXPRESSIONS.held(node.value)];
       return (scope) => assign(scope, value(scope));
     }
+    case 'do': {
+      const value = compile(node.value);
+      return (scope) => {
+        requireExtension(scope, 'do', 'do');
+        value(scope);
+      };
+    }
+    case 'break':
+    case 'continue':
+      return (scope) => {
+        requireExtension(scope, node.kind, 'loopcontrols');
+        throw new Jump(node.kind);
+      };
     case 'with':
       return compileWith(node);
     case 'block':

@@ -5,13 +5,6 @@ import type { Token } from './lexer.ts';
 import { JinjaSyntaxError } from './source.ts';
 import type { Body, Expression, Parameter, Span, Statement, Target } from './tree.ts';
 
-/** Ansible loads none of Jinja's extensions. */
-const MISSING_TAGS: ReadonlyMap<string, string> = new Map([
-  ['do', 'Write {% set _ = ... %} instead.'],
-  ['break', 'Filter the loop instead: {% for x in list if ... %}.'],
-  ['continue', 'Filter the loop instead: {% for x in list if ... %}.'],
-]);
-
 function neutral(node: MixedStatement | null): Statement[] {
   if (node === null) return [];
   if ('kind' in node) return [node];
@@ -47,6 +40,9 @@ export class TemplateParser extends ExpressionParser {
     ['import', (parser, tag) => parser.import(tag)],
     ['from', (parser, tag) => parser.from(tag)],
     ['block', (parser, tag) => parser.block(tag)],
+    ['do', (parser, tag) => parser.do(tag)],
+    ['break', (parser, tag) => parser.jump('break', tag)],
+    ['continue', (parser, tag) => parser.jump('continue', tag)],
   ]);
 
   private readonly open: Token[] = [];
@@ -89,7 +85,6 @@ export class TemplateParser extends ExpressionParser {
     const due = this.breakOnBlocks ?? [];
     const inner = this.open.at(-2)?.value;
     const hint =
-      MISSING_TAGS.get(tag.value) ??
       didYouMean(tag.value, [...due, 'if', 'extends', 'raw', ...TemplateParser.rules.keys()]) ??
       (inner && `The innermost open block needs end${inner}.`);
     const message = /^(end|else$|elif$)/.test(tag.value) ? `unexpected ${tag.value}` : `unknown tag '${tag.value}'`;
@@ -204,6 +199,21 @@ export class TemplateParser extends ExpressionParser {
       body: this.body(tag),
     };
     return output({ ...call, args: { ...call.args, keywords: [...call.args.keywords, ['caller', caller]] } });
+  }
+
+  private do(tag: Token): Statement {
+    const value = this.tuple(() => this.expression());
+    const span = this.spanFrom(tag);
+    this.advanceAfterBlockEnd(tag.value);
+    return { kind: 'do', value, ...span };
+  }
+
+  private jump(kind: 'break' | 'continue', tag: Token): Statement {
+    const owner = this.open.findLast(({ value }) => /^(for|macro|call|block)$/.test(value));
+    if (owner?.value !== 'for') throw new JinjaSyntaxError(`this ${kind} is outside a loop`, tag);
+    const span = this.spanFrom(tag);
+    this.advanceAfterBlockEnd(kind);
+    return { kind, ...span };
   }
 
   private print(): MixedStatement {

@@ -65,6 +65,8 @@ export type Statement =
       }
     >
   | Kind<'set', { target: Target; value: Expression }>
+  | Kind<'do', { value: Expression }>
+  | Kind<'break' | 'continue'>
   | Kind<'with', { bindings: readonly (readonly [Target, Expression])[]; body: Body }>
   | Kind<'include', { file: Expression; ignoreMissing: boolean; withContext: boolean }>
   | Kind<'import', { file: Expression; alias: string; withContext: boolean }>

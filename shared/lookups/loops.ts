@@ -5,7 +5,7 @@ import { limitItems } from '../python/limits.ts';
 import { percent } from '../python/percent.ts';
 import { Random } from '../python/random.ts';
 import { iterate } from '../python/sequences.ts';
-import { expectDict, expectString } from '../python/types.ts';
+import { expectDict, expectString, Range } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Lookup, Registry } from '../templating/plugin.ts';
 import { type Dict, isDict, tuple, type Value } from '../values/value.ts';
@@ -14,6 +14,15 @@ import { lookup, Options, splitTerm } from './options.ts';
 function someLists(terms: Value[]): Value[] {
   if (terms.length === 0) throw new TowlineError('this needs at least one list');
   return terms;
+}
+
+/** To a lookup, a range is one item. */
+function isSpread(term: Value): term is Value[] {
+  return Array.isArray(term) && !(term instanceof Range);
+}
+
+function spread(terms: Value[]): Value[] {
+  return terms.flatMap((term) => (isSpread(term) ? term : [term]));
 }
 
 /** As in Ansible, the lists among a row's items are spread, to the given depth. */
@@ -75,13 +84,13 @@ function sequence(options: Options): string[] {
 /** A quirk that is kept: the words None and null end the list that they are in. */
 function flattened(terms: readonly Value[]): Value[] {
   const end = terms.findIndex((term) => term === 'None' || term === 'null');
-  return terms.slice(0, end < 0 ? undefined : end).flatMap((term) => (Array.isArray(term) ? flattened(term) : term));
+  return terms.slice(0, end < 0 ? undefined : end).flatMap((term) => (isSpread(term) ? flattened(term) : [term]));
 }
 
 export const LOOP_LOOKUPS: Registry<Lookup> = {
   list: lookup((terms) => terms),
-  items: lookup((terms) => flatten(terms, 1, false)),
-  indexed_items: lookup((terms) => flatten(terms, 1, false).map((item, index) => tuple([BigInt(index), item]))),
+  items: lookup(spread),
+  indexed_items: lookup((terms) => spread(terms).map((item, index) => tuple([BigInt(index), item]))),
   dict: lookup((terms) => terms.flatMap((term) => dictToItems(term))),
   nested: nested(2),
   together: lookup((terms) => zip(someLists(terms), Math.max).map((row) => flatten(row, 1, false))),

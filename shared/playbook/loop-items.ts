@@ -1,5 +1,5 @@
 import { firstFound } from '../lookups/first-found.ts';
-import { typeName } from '../python/types.ts';
+import { Range, typeName } from '../python/types.ts';
 import { placed, TowlineError } from '../source/error.ts';
 import { positionOf } from '../source/position.ts';
 import type { Templar } from '../templating/templar.ts';
@@ -16,7 +16,8 @@ export function loopItems({ loop, keywords, action }: Task, templar: Templar): V
       const given = asList(templar.resolve(terms));
       if (/^(?:ansible\.\w+\.)?first_found$/.test(lookup))
         return firstFound(given, new Map(), templar, sourceOf(action));
-      const found = templar.lookup(lookup, given, new Map(), true);
+      const lists = given.map((term) => (term instanceof Range ? [...term] : term));
+      const found = templar.lookup(lookup, lists, new Map(), true);
       return asList(templar.finalize(found));
     }
     const items = templar.finalize(terms);

@@ -8,7 +8,8 @@ import { reprFloat, str } from './repr.ts';
 
 export interface JsonOptions {
   readonly indent?: number | string | undefined;
-  readonly sortKeys?: boolean | undefined;
+  /** Ansible makes text of the keys before it sorts them, so 10 comes before 9. Jinja sorts them by value. */
+  readonly sortKeys?: boolean | 'by value' | undefined;
   /** On by default, as in Python. */
   readonly ensureAscii?: boolean | undefined;
   /** What goes between items, and between a key and its value. */
@@ -58,13 +59,13 @@ export function toJson(value: Value, options: JsonOptions = {}): string {
       const items = Array.from(item, (member) => write(member, depth + 1));
       return wrap('[', items, ']', depth);
     }
-    const entries = Array.from(item, ([key, member]): [string, Value] => [
-      typeof key === 'string' ? key : bare(key),
+    const entries = Array.from(item, ([key, member]) => ({
+      key,
+      text: typeof key === 'string' ? key : bare(key),
       member,
-    ]);
-    // Ansible makes text of the keys before it sorts them, so 10 comes before 9.
-    if (sortKeys) entries.sort(([a], [b]) => compare(a, b));
-    const members = entries.map(([key, member]) => quote(key) + colon + write(member, depth + 1));
+    }));
+    if (sortKeys) entries.sort((a, b) => (sortKeys === 'by value' ? compare(a.key, b.key) : compare(a.text, b.text)));
+    const members = entries.map(({ text, member }) => quote(text) + colon + write(member, depth + 1));
     return wrap('{', members, '}', depth);
   }
 

@@ -1,12 +1,14 @@
 import type { Signature } from '../python/signature.ts';
 import type { Position } from '../source/position.ts';
-import type { Dict, Value } from '../values/value.ts';
+import type { Dict, Raw, Value } from '../values/value.ts';
 import type { Templar } from './templar.ts';
 
 /** One use of a filter or test. */
 export interface Call {
   readonly templar: Templar;
   readonly at: Position | undefined;
+  /** The input as the project has it, if the expression only names it. */
+  readonly written?: Raw | undefined;
   /** What `'*'` took. */
   readonly rest: readonly Value[];
   /** What `'**'` took. */

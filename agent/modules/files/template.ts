@@ -44,7 +44,7 @@ export default defineModule({
     });
     return yield* placeFile(
       host,
-      { content: encodeText(text, args.output_encoding), path: source, name: basename(source) },
+      { content: encodeText(text, args.output_encoding || 'utf-8'), path: source, name: basename(source) },
       args,
       task,
     );

@@ -123,7 +123,7 @@ export const WEB_FILTERS: Registry<Plugin> = {
   striptags: plugin([], stripTags),
   tojson: plugin(['indent?'], (value, given = null) => {
     const indent = given === null ? undefined : typeof given === 'string' ? given : expectIndex(given, 'the indent');
-    const json = toJson(value, { indent, sortKeys: true, strict: true });
+    const json = toJson(value, { indent, sortKeys: 'by value', strict: true });
     return json.replace(/[<>&']/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
   }),
   urlencode: plugin([], urlEncode),
