@@ -63,8 +63,8 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - began;
 }
 
-function median(samples: number[]): number {
-  return samples.toSorted((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;
+function median(times: number[]): number {
+  return times.toSorted((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
 }
 
 function procFile(pid: number | undefined, name: string): string {
@@ -129,11 +129,17 @@ async function measure(): Promise<void> {
   const greeting = (): string => readFileSync(join(out, 'greeting'), 'utf8');
   await wholeRun(() => {});
 
-  const [applies, wholes, repairs, publishes]: [number[], number[], number[], number[]] = [[], [], [], []];
+  const applies: number[] = [];
+  const wholes: number[] = [];
+  const onces: number[] = [];
+  const repairs: number[] = [];
+  const publishes: number[] = [];
   for (let sample = 0; sample < SAMPLES; sample++) {
     await sleep(200);
     applies.push(await timed(() => towline('apply', '--as', 'web1', 'site.yml')));
     wholes.push(await timed(converge));
+    await sleep(200);
+    onces.push(await timed(() => towline('agent', 'once')));
   }
   for (let sample = 0; sample < SAMPLES; sample++) {
     await sleep(500);
@@ -154,6 +160,7 @@ async function measure(): Promise<void> {
     'daemon: wake, pull, converge, report',
     `${median(wholes).toFixed(0)} ms (${(median(wholes) / median(applies)).toFixed(2)} times apply)`,
   );
+  show("'towline agent once', with its own start", `${median(onces).toFixed(0)} ms`);
   show('hand edit until repaired', `${median(repairs).toFixed(0)} ms`);
   show("start of 'towline publish' until applied", `${median(publishes).toFixed(0)} ms`);
 

@@ -3,6 +3,7 @@ import { Agent } from './agent.ts';
 import { Refusal } from './client.ts';
 import { log } from './log.ts';
 import { queuedNames } from './outbox.ts';
+import { withoutTiering } from './thrift.ts';
 import { confirmUpgrade, upgradeIfOffered } from './upgrade.ts';
 import { Worker } from './worker.ts';
 
@@ -14,7 +15,7 @@ const NOT_RUN = 3;
 export async function once(worker: Worker, timer: boolean): Promise<number> {
   const agent = new Agent();
   try {
-    await agent.pull(0);
+    await withoutTiering(() => agent.pull(0));
     confirmUpgrade();
   } catch (error) {
     if (error instanceof Refusal || !agent.situation().manifest) throw error;
