@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { diskParseCache } from '#agent/project/parse-cache.ts';
 import type { Config } from '#shared/config/config.ts';
-import { expandPath, loadConfig } from '#shared/config/load.ts';
+import { expandPath, loadConfig, type Surroundings } from '#shared/config/load.ts';
 import type { Inventory } from '#shared/inventory/inventory.ts';
 import { loadInventory } from '#shared/inventory/load.ts';
 import { onDuplicateKey, openProject } from '#shared/project/open.ts';
@@ -48,8 +48,12 @@ export function addWorkspaceOptions(command: Command): Command {
   return addVaultOptions(addAlias(command, '--inventory-file <source>', 'inventory'));
 }
 
-export function openConfig(folder: string = process.cwd(), warn: Warn = printWarning): Config {
-  return loadConfig({ files: diskFiles, env: process.env, folder, home: homedir(), warn });
+export function openConfig(
+  folder: string = process.cwd(),
+  warn: Warn = printWarning,
+  onFault?: Surroundings['onFault'],
+): Config {
+  return loadConfig({ files: diskFiles, env: process.env, folder, home: homedir(), warn, onFault });
 }
 
 /** `folder` is where ansible.cfg is sought. Paths in the options start from the current folder. */

@@ -28,6 +28,8 @@ export interface History {
   streaks?: Record<string, number>;
   /** The fingerprints of the tasks that run even in check mode, as the published content has them. */
   probes?: readonly string[];
+  /** The files that a task has put a secret in. */
+  secretPaths?: readonly string[];
   /** A run was killed, and may have left drafts beside its files. */
   untidy?: boolean | undefined;
   /** Runs in a row that were put back or cut short, and how long to wait after the last. */

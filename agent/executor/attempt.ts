@@ -8,7 +8,7 @@ import { dict } from '#shared/values/plain.ts';
 import { type Dict, type Raw, type RawDict, sourceOf, Template, type Withheld } from '#shared/values/value.ts';
 import { Failure } from '../module/module.ts';
 import type { Evaluation } from './evaluation.ts';
-import { type Assignment, type Performance, prepare, topicsOf } from './perform.ts';
+import { type Assignment, type Performance, prepare, runsElsewhere, topicsOf } from './perform.ts';
 import { Unreachable } from './stage.ts';
 
 /** A task, or one item of its loop, judged by its own conditions. */
@@ -125,6 +125,20 @@ function withDelegate(evaluation: Evaluation): Evaluation {
       ['ansible_delegated_vars', DELEGATE_VARIABLES],
     ]),
   );
+}
+
+/** A task that another host runs. Its `when` may need what only that host has, and so cannot fail here. */
+export function leftToAnother({ batch, task, host }: Assignment, evaluation: Evaluation): Attempt | undefined {
+  const elsewhere = batch.run.stage.elsewhere?.(task, host, batch.all);
+  if (elsewhere === undefined) return undefined;
+  try {
+    const unmet = evaluation.unmet();
+    // A condition that picks a host says nothing of what the other host's result is.
+    if (unmet && !sourceOf(unmet.raw)?.includes('inventory_hostname')) return skippedBy(unmet);
+  } catch (error) {
+    asTowlineError(error);
+  }
+  return runsElsewhere(elsewhere);
 }
 
 /** Runs a task once, or once for an item: `when`, the call, and `until`. */

@@ -3,6 +3,7 @@ import { str } from '#shared/python/repr.ts';
 import { asTowlineError, TowlineError, Unsupported } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
 import { UndefinedError, WithheldError } from '#shared/templating/templar.ts';
+import { conceal } from '#shared/text/conceal.ts';
 import { type Attempt, holds } from './attempt.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Assignment } from './perform.ts';
@@ -38,7 +39,7 @@ export function outcomeOf(assignment: Assignment, done: Attempt, evaluation: Eva
   const failure = status === 'failed' || status === 'unreachable' ? failureOf(done, assignment) : undefined;
   const noLog = flagOr(evaluation, 'no_log', true) ?? scopes.config.flag('DEFAULT_NO_LOG');
   const excuse = status === 'failed' ? 'ignore_errors' : 'ignore_unreachable';
-  // These name variables and features, and quote no value.
+  // These name variables and features, and quote no value but a key or path.
   const namesOnly = failure instanceof UndefinedError || failure instanceof WithheldError;
   const rc = typeof result.get('rc') === 'bigint' ? ` with exit code ${result.get('rc')}` : '';
   const bare = (): TowlineError =>
@@ -51,7 +52,12 @@ export function outcomeOf(assignment: Assignment, done: Attempt, evaluation: Eva
     diffs: done.diffs ?? [],
     ignored: failure !== undefined && !isRefusal(done) && flagOr(evaluation, excuse, false) === true,
     error: failure && explainError(failure, sources),
-    publicError: failure && explainError(namesOnly ? failure : bare(), { root: sources.root }),
+    publicError:
+      failure &&
+      conceal(
+        explainError(namesOnly ? failure : bare(), { root: sources.root }),
+        namesOnly ? (evaluation.secrecy.read ?? []) : [],
+      ),
     shown: done.shown === true,
     noLog,
     secret: evaluation.secrecy.secret,

@@ -62,20 +62,34 @@ async function performAction(action: Action, context: ActionContext): Promise<Pe
 }
 
 /** Facts are read lazily, but must be those of the moment when they were gathered. */
-function observer(run: Run, undertaking: () => Undertaking): ChangeObserver {
+function observer(
+  run: Run,
+  undertaking: () => Undertaking,
+  paths: Record<'kept' | 'written', string[]>,
+): ChangeObserver {
   const guard = run.safeguards?.observe(undertaking());
   return {
     async before(change) {
       for (const gathering of run.unsettled.splice(0)) gathering.settle();
       await guard?.before(change);
     },
-    after: async (change) => guard?.after(change),
-    manages: (path) => guard?.manages(path),
+    async after(change) {
+      if (change.kind === 'write' && change.path) paths.written.push(change.path);
+      await guard?.after(change);
+    },
+    manages(path) {
+      paths.kept.push(path);
+      guard?.manages(path);
+    },
   };
 }
 
 function skipped(reason: string): Dict {
   return dict({ changed: false, skipped: true, skip_reason: reason });
+}
+
+export function runsElsewhere(elsewhere: Raw): Performance {
+  return { result: skipped('Another host runs this task'), elsewhere };
 }
 
 /** Evaluates a task's arguments and keywords once. What it gives back makes the call, and may be repeated by `until`. */
@@ -89,7 +103,7 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
   const runOnce = evaluation.flag('run_once') ?? false;
   const admission = run.stage.admit({ task, host, module, args, internal, ...where, runOnce, playHosts: batch.all });
   const { elsewhere } = admission;
-  if (elsewhere !== undefined) return async () => ({ result: skipped('Another host runs this task'), elsewhere });
+  if (elsewhere !== undefined) return async () => runsElsewhere(elsewhere);
 
   const environment = internal ? {} : readEnvironment(evaluation, action !== undefined);
   const timeout = evaluation.number('timeout') ?? config.number('TASK_TIMEOUT');
@@ -124,6 +138,7 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
   if (held) return async () => ({ result: new Map(held) });
 
   const limit = evaluation.number('async') ?? 0;
+  const paths = { kept: [], written: [] };
   const invocation = {
     module,
     foreign,
@@ -136,11 +151,14 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
     background:
       limit > 0 ? { limit, poll: evaluation.number('poll') ?? config.number('DEFAULT_POLL_INTERVAL') } : undefined,
     task: taskContext(run, task, evaluation),
-    observer: observer(run, undertaking),
+    observer: observer(run, undertaking, paths),
   };
   return async () => {
     const completion = await withTimeout(timeout, (signal) => run.modules.run({ ...invocation, signal }));
     const facts = completion.result.get('ansible_facts');
-    return { ...completion, gains: isDict(facts) ? { facts } : undefined, delegate };
+    const secret = evaluation.secrecy.secret || (evaluation.flag('no_log') ?? false);
+    const restricted = run.safeguards?.touchedSecret({ module, secret, ...paths });
+    const diffs = restricted ? completion.diffs?.map((diff) => ({ ...diff, restricted })) : completion.diffs;
+    return { ...completion, diffs, gains: isDict(facts) ? { facts } : undefined, delegate };
   };
 }

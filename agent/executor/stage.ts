@@ -43,6 +43,8 @@ export interface Stage {
   acts(host: string): boolean;
   /** Another host's `hostvars` entry; nothing for a host whose variables are all here. */
   peer?(host: string, open: (secret: Raw) => Value): Value | undefined;
+  /** As `Admission.elsewhere`, for a task of which that is known before its loop and arguments are evaluated. */
+  elsewhere?(task: Task, host: string, playHosts: readonly string[]): Raw | undefined;
   /** Called for each task and loop item whose `when` holds. Throws if it cannot run here. */
   admit(placement: Placement): Admission;
   /** Asks the operator. Nothing means that nobody can be asked, and a default will do; throw if it will not. */
@@ -73,6 +75,16 @@ export interface Undertaking {
   readonly serial: number | undefined;
 }
 
+/** The paths that one call of a module came to. */
+export interface Touch {
+  readonly module: string;
+  /** The task read a secret, or has `no_log`. */
+  readonly secret: boolean;
+  readonly kept: readonly string[];
+  /** Those whose content it has replaced. */
+  readonly written: readonly string[];
+}
+
 /** The protections of an unattended run. `apply` has none. Plays are known by their index. */
 export interface Safeguards {
   /**
@@ -84,6 +96,8 @@ export interface Safeguards {
   excuseWithheld(): string | undefined;
   /** Hears of each change before it is made: the place to journal topics, keep undo copies and take a lease. */
   observe(undertaking: Undertaking): ChangeObserver;
+  /** After each call of a module. True if its diffs may show a secret that another task, or an earlier run, wrote. */
+  touchedSecret(touch: Touch): boolean;
   /**
    * After each task on a host, skipped ones too. `notified` is what it has just notified; what it journalled beyond that
    * changed nothing that counts, unless it failed. Gives topics that an earlier run left unhandled for this task.

@@ -4,7 +4,7 @@ import { asTowlineError } from '#shared/source/error.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { RawDict } from '#shared/values/value.ts';
 import { findAction } from '../actions/catalogue.ts';
-import { type Attempt, attempt, holds } from './attempt.ts';
+import { type Attempt, attempt, holds, leftToAnother } from './attempt.ts';
 import { Evaluation } from './evaluation.ts';
 import { notify } from './handlers.ts';
 import { type Inclusion, inclusionsOf, loadInclusions } from './includes.ts';
@@ -103,13 +103,15 @@ async function runOnHost(
   const began = process.uptime();
   let turnBegan = began;
   if (task.at && run.isEncrypted(task.at.file)) evaluation.secrecy.secret = true;
-  const done: Looped = task.loop
-    ? await runLoop(assignment, evaluation, (turn, own) => {
-        const outcome = outcomeOf(assignment, turn, own, turnBegan);
-        turnBegan = process.uptime();
-        if (!quiet(outcome)) run.emit({ type: 'item', label: turn.label, ...outcome });
-      })
-    : await attempt(assignment, evaluation);
+  const done: Looped =
+    leftToAnother(assignment, evaluation) ??
+    (task.loop
+      ? await runLoop(assignment, evaluation, (turn, own) => {
+          const outcome = outcomeOf(assignment, turn, own, turnBegan);
+          turnBegan = process.uptime();
+          if (!quiet(outcome)) run.emit({ type: 'item', label: turn.label, ...outcome });
+        })
+      : await attempt(assignment, evaluation));
 
   const last = done.turns?.at(-1);
   const whole: Attempt = last

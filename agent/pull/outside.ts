@@ -21,7 +21,7 @@ export function sentOutside({ run, secrets }: Content, root: string, files: Sent
     pipe(command, folder) {
       if (run.rules.pipes.some((listed) => listed === command || fnmatch(command, listed)))
         return localOutside.pipe(command, folder);
-      throw new WithheldError(unlistedPipe(command));
+      throw new WithheldError(unlistedPipe());
     },
     passwordFile(path) {
       const name = portablePath(path, root);

@@ -2,12 +2,13 @@ import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { LOCAL_NAMES } from '#shared/inventory/inventory.ts';
 import { asList } from '#shared/playbook/keywords.ts';
-import { builtinName, type Play, playOf } from '#shared/playbook/model.ts';
+import { builtinName, type Play, playOf, type Task } from '#shared/playbook/model.ts';
 import { str } from '#shared/python/repr.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import {
   firstHost,
   isForController,
+  isForFirstHost,
   isListed,
   isLocalConnection,
   isLocalhostPlay,
@@ -69,6 +70,11 @@ export class FleetStage implements Stage {
     return host === this.host || this.inventory.knows(host) ? undefined : this.peers.entry(host, open);
   }
 
+  elsewhere(task: Task, host: string, playHosts: readonly string[]): Raw | undefined {
+    const first = isForFirstHost(task) ? firstHost(playOf(task), playHosts) : host;
+    return first === host ? undefined : this.resultOf(first as string, String(task.keywords.get('register')));
+  }
+
   admit(placement: Placement): Admission {
     const { task, host, module, args, delegate, connection, remoteUser } = placement;
     if (builtinName(module) === 'add_host') refuse(ADD_HOST, task.at);
@@ -76,7 +82,7 @@ export class FleetStage implements Stage {
     const onController = !LOCAL_NAMES.includes(host) && isForController(task, module, delegated ? delegate : undefined);
     const argument = (name: string): string | undefined => (args.has(name) ? str(args.get(name) ?? null) : undefined);
     const everywhere =
-      isPortable(module, argument, onController) ||
+      isPortable(task, module, argument, onController) ||
       (onController && isListed(this.content.run.rules.delegateLocally, task, this.root));
     if (onController && !everywhere) refuse(controllerTask(task, this.root), task.at);
     const first = placement.runOnce && !everywhere ? firstHost(playOf(task), placement.playHosts) : host;

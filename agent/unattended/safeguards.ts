@@ -2,7 +2,7 @@ import type { Outcome } from '#shared/events/events.ts';
 import { builtinName } from '#shared/playbook/model.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { updateHistory } from '../daemon/history.ts';
-import type { Placement, Safeguards, Undertaking } from '../executor/stage.ts';
+import type { Placement, Safeguards, Touch, Undertaking } from '../executor/stage.ts';
 import type { ChangeObserver } from '../module/invocation.ts';
 import { HeldTasks } from './held.ts';
 import { Journal } from './journal.ts';
@@ -11,6 +11,7 @@ import { ManagedPaths } from './managed.ts';
 import { Notifications } from './notifications.ts';
 import { fingerprint, isProbe } from './probes.ts';
 import { Reboots } from './reboot.ts';
+import { SecretPaths } from './secret-paths.ts';
 import type { Setting } from './setting.ts';
 import { Undo } from './undo.ts';
 
@@ -24,6 +25,7 @@ export class Unattended implements Safeguards {
   private readonly held: HeldTasks;
   private readonly reboots: Reboots;
   private readonly managed: ManagedPaths;
+  private readonly secretPaths: SecretPaths;
   private readonly probes = new Set<string>();
   private readonly playsRun = new Set<string>();
   private touched: string[] = [];
@@ -42,6 +44,7 @@ export class Unattended implements Safeguards {
     this.undo = content.run.rules.restore && !job.check ? new Undo(environment) : undefined;
     this.notifications = new Notifications(setting, this.journal, this.undo);
     this.held = new HeldTasks(setting, this.journal, settled);
+    this.secretPaths = new SecretPaths(history.secretPaths);
     this.reboots = new Reboots(setting);
     this.managed = new ManagedPaths(history.untidy && !job.check ? Date.now() : undefined);
   }
@@ -97,6 +100,10 @@ export class Unattended implements Safeguards {
     };
   }
 
+  touchedSecret(touch: Touch): boolean {
+    return this.secretPaths.note(touch);
+  }
+
   finished(playIndex: number, outcome: Outcome, notified: readonly string[]): readonly string[] {
     if (outcome.status !== 'failed') for (const path of this.touched) this.undo?.settled(path);
     this.touched = [];
@@ -132,6 +139,7 @@ export class Unattended implements Safeguards {
     if (job.plan) return;
     this.managed.save(converged);
     updateHistory((history) => {
+      history.secretPaths = this.secretPaths.all;
       history.probes = [...new Set([...(converged ? [] : (history.probes ?? [])), ...this.probes])].slice(-10_000);
     });
     if (!converged || job.check) return;

@@ -3,6 +3,7 @@ import { resolveTask } from '#agent/actions/catalogue.ts';
 import { REVISION_ROOT } from '#server/publishing/revision.ts';
 import { type Checked, checkProject } from '#server/scope/check.ts';
 import { rehearsal } from '#server/scope/rehearsal.ts';
+import type { TowlineError } from '#shared/source/error.ts';
 import { shortPath } from '#shared/source/explanation.ts';
 import type { Position } from '#shared/source/position.ts';
 import { printable } from '#shared/text/printable.ts';
@@ -23,8 +24,12 @@ async function check(folder: string, flags: ProjectFlags & { readonly json?: boo
   const warn = (message: string, at?: Position): void => {
     warnings.set(`${at?.file}:${at?.line} ${message}`, { level: 'warning', message, at, hosts: [] });
   };
-  await withRevision(folder, flags, warn, (revision, root) => {
-    const findings = [...checkProject(rehearsal(revision, resolveTask)), ...warnings.values()];
+  const faults: Checked[] = [];
+  const onFault = ({ message, at, hint }: TowlineError): void => {
+    faults.push({ level: 'error', message, at, hint, hosts: [] });
+  };
+  await withRevision(folder, { ...flags, onFault }, warn, (revision, root) => {
+    const findings = [...faults, ...checkProject(rehearsal(revision, resolveTask)), ...warnings.values()];
     const text = flags.json
       ? JSON.stringify(findings.map(asJson), null, 2)
       : describeFindings(findings, REVISION_ROOT, revision.inventory.hosts.length);

@@ -27,6 +27,8 @@ export interface ProjectFlags extends VaultOptions {
   readonly extraVars?: readonly string[];
   readonly tags?: readonly string[];
   readonly skipTags?: readonly string[];
+  /** For `check`, which goes on past a setting that is not supported. */
+  readonly onFault?: (fault: TowlineError) => void;
 }
 
 export function addProjectOptions(command: Command): Command {
@@ -85,7 +87,7 @@ async function withProject<T>(
   if (!kind) throw new TowlineError(`${target} does not exist`);
   const folder = isUnder(resolve(target), process.cwd()) ? process.cwd() : dirname(resolve(target));
   const root = kind === 'file' ? folder : resolve(target);
-  const config = openConfig(root, warn);
+  const config = openConfig(root, warn, flags.onFault);
   // A path that is typed may start from the project or from here.
   const place = (path: string): string =>
     [resolve(root, path), resolve(path)].find((each) => diskFiles.kind(each)) ?? path;

@@ -1,15 +1,16 @@
 import { basename, extname } from 'node:path';
 import { itemsAt } from '#shared/playbook/keywords.ts';
+import { ancestry } from '#shared/playbook/model.ts';
 import { fnmatch } from '#shared/python/fnmatch.ts';
 import { repr } from '#shared/python/repr.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
 import { type Changes, Cohort } from './cohort.ts';
-import { type Need, type Needs, ofKind } from './needs.ts';
+import { type Assignment, type Need, type Needs, ofKind } from './needs.ts';
 import { isInert, type Survey, type SurveyedPlay } from './survey.ts';
-import { attempt } from './unknown.ts';
+import { attempt, fits } from './unknown.ts';
 import { walkCohort } from './walk.ts';
 
-const NO_CHANGES: Changes = { assigned: new Set(), included: [], groups: [], staged: [] };
+export const NO_CHANGES: Changes = { assigned: new Set(), assignments: [], included: [], groups: [], staged: [] };
 
 /** All that one host needs. Hosts that need the same get the same object. */
 export interface Outcome {
@@ -25,8 +26,12 @@ interface Round {
   readonly next: Map<string, Changes | Outcome>;
 }
 
-function keyOf({ assigned, included, groups, staged }: Changes): string {
-  return JSON.stringify([[...assigned].sort(), included, groups, staged]);
+function placeOf({ name, setter }: Assignment): string {
+  return `${name} ${setter ? ancestry(setter.task).map(({ at }) => `${at?.file}:${at?.line}:${at?.column}`) : ''}`;
+}
+
+function keyOf({ assigned, assignments, included, groups, staged }: Changes): string {
+  return JSON.stringify([[...assigned].sort(), assignments.map(placeOf).sort(), included, groups, staged]);
 }
 
 function union<T>(...lists: (readonly T[])[]): T[] {
@@ -75,6 +80,7 @@ export class Analysis {
     const { project } = this.survey.revision;
     return (
       assigned.has(name) ||
+      [...assigned].some((pattern) => fits(name, pattern)) ||
       included.some(({ path, under }) => (under === undefined ? project.readVariables(path).has(name) : under === name))
     );
   }
@@ -148,6 +154,11 @@ export class Analysis {
   private after({ changes, chosen }: Cohort, needs: readonly Need[]): Changes | Outcome {
     const grown: Changes = {
       assigned: new Set([...changes.assigned, ...ofKind(needs, 'assigned').map(({ name }) => name)]),
+      assignments: [
+        ...new Map(
+          [...changes.assignments, ...ofKind(needs, 'assigned')].map((each) => [placeOf(each), each]),
+        ).values(),
+      ],
       included: union(changes.included, ofKind(needs, 'included')),
       groups: union(
         changes.groups,

@@ -1,4 +1,5 @@
 import { TowlineError } from '#shared/source/error.ts';
+import { NO_CHANGES } from './analysis.ts';
 import type { Finding } from './needs.ts';
 import { findingsOf, Shares } from './scope.ts';
 import type { ScopeSetting } from './seam.ts';
@@ -33,20 +34,21 @@ export function checkProject(setting: ScopeSetting): Checked[] {
       if (host !== undefined && known.hosts.at(-1) !== host) known.hosts.push(host);
     }
   }
+  const onFault = ({ message, at, hint }: TowlineError): void => note([{ level: 'error', message, at, hint }]);
   try {
-    const shares = new Shares(setting);
+    const shares = new Shares({ ...setting, onFault });
     const { survey, analysis } = shares;
     note(shares.findings());
     for (const host of survey.revision.inventory.hosts) note(shares.of(host).findings, host);
     const reached = new Set(survey.revision.inventory.hosts.flatMap((host) => analysis.of(host).plays));
     // Variables that an inventory would give are not known here, and may be anything.
-    const anything = { assigned: new Set(['*']), included: [], groups: [], staged: [] };
+    const anything = { ...NO_CHANGES, assigned: new Set(['*']) };
     const unmatched = survey.plays.filter((play) => play.hosts.size === 0 && !reached.has(play));
     note(findingsOf(analysis.over(ANY_HOST, unmatched, anything).needs));
     if (survey.runsLocalhostPlays) note(shares.of(ANY_HOST).findings);
   } catch (error) {
     if (!(error instanceof TowlineError)) throw error;
-    note([{ level: 'error', message: error.message, at: error.at, hint: error.hint }]);
+    onFault(error);
   }
   return [...found.values()].sort(inOrder);
 }

@@ -1,16 +1,18 @@
 import type { Level, Play } from '#shared/playbook/model.ts';
 import type { Project } from '#shared/project/project.ts';
-import { withPlays } from '#shared/scope/plays.ts';
+import { playKey, withPlays } from '#shared/scope/plays.ts';
 import type { Grant } from '#shared/settings/schema.ts';
 import type { Ladder } from '#shared/variables/ladder.ts';
 import type { Layer } from '#shared/variables/layer.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
-import type { Included } from './needs.ts';
+import type { Assignment, Included } from './needs.ts';
 import type { Survey, SurveyedPlay } from './survey.ts';
 
 /** What a host's own tasks may change while it runs, and so what the inventory does not settle. */
 export interface Changes {
   readonly assigned: ReadonlySet<string>;
+  /** How each of those may be set. */
+  readonly assignments: readonly Assignment[];
   readonly included: readonly Included[];
   /** The groups that `group_by` may put it in. */
   readonly groups: readonly string[];
@@ -63,7 +65,9 @@ export class Cohort {
   }
 
   surveyed(play: Play): SurveyedPlay {
-    return this.chosen[this.plays.indexOf(play)] as SurveyedPlay;
+    // A task that an earlier pass noted belongs to that pass's copy of the play.
+    const same = ({ key }: SurveyedPlay): boolean => key === playKey(play.at, this.survey.root);
+    return (this.chosen[this.plays.indexOf(play)] ?? this.chosen.find(same)) as SurveyedPlay;
   }
 
   /** With no level, what `hostvars` shows of the host. Only the last host's ladders are kept. */

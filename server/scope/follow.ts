@@ -8,7 +8,7 @@ import { isDict, type Raw, Secret, sourceOf, Template } from '#shared/values/val
 import { searchPathOf } from '#shared/variables/magic.ts';
 import { needFiles } from './files.ts';
 import type { Path } from './needs.ts';
-import type { Locals } from './possible.ts';
+import { type Locals, withTexts } from './possible.ts';
 import { Scan } from './scan.ts';
 import { ask, guarded, isNew, need, type Site, warnOf } from './site.ts';
 import { isInert } from './survey.ts';
@@ -79,6 +79,14 @@ export function followName(site: Site, name: string, keys: Path, at: Position | 
 /** A bare expression, as `when` takes. */
 export function followCondition(site: Site, { raw, at }: Written): void {
   if (typeof raw !== 'string') follow(site, raw, at);
+  // `when: "{{ check }}"` evaluates the text that `check` holds.
+  if (raw instanceof Template && /^\s*\{\{.*\}\}\s*$/s.test(raw.source)) {
+    withTexts(
+      site,
+      raw,
+      (text, here) => isKnown(text) && attempt(() => parseExpression(text)) && followCondition(here, { raw: text, at }),
+    );
+  }
   // What is written around `{{ }}` in a condition is an expression too.
   const source = sourceOf(raw)?.replace(/\{\{.*?\}\}/gs, 'none');
   if (!source?.trim() || !isNew(site, `if ${source}`)) return;

@@ -118,6 +118,17 @@ export function lintExpression(
     });
 }
 
+/** A host knows of its own `group_by` alone, and would go on with a list that lacks the others. */
+export function lintGroup(site: Site, [key]: readonly Key[], at: Position | undefined): void {
+  const { changes, survey } = site.cohort;
+  const group = key && 'value' in key ? String(key.value) : '';
+  const { inventory } = survey.revision;
+  if (!changes.groups.includes(group) || inventory.hosts.length < 2 || inventory.groupNames(site.host).includes(group))
+    return;
+  const message = `a host cannot know which others group_by puts in '${group}'`;
+  tell(site, { level: 'error', message, at, hint: "List the group's hosts in the inventory." });
+}
+
 export function lintTask(site: Site, task: Task, module: string): void {
   lintMode(site, task);
   lintRepeats(site, task, module);

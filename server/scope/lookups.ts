@@ -74,7 +74,7 @@ function followTerm(site: Site, name: string, term: string, options: Options, at
   } else if (name === 'pipe' || name === 'lines') {
     const command = term.replaceAll(UNKNOWN, '*');
     if (!settings.pipes.some((listed) => listed === command || fnmatch(command, listed)))
-      warnOf(site, unlistedPipe(command), at);
+      warnOf(site, unlistedPipe(site.secrets.length > 0 ? undefined : command), at);
   } else if (name === 'varnames')
     followGuessedNames(site, (each) => isKnown(term) && attempt(() => compileRegex(term).test(each)) === true, at);
   else if (name === 'merge_variables') {

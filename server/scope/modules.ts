@@ -1,6 +1,6 @@
 import { join, parse, resolve } from 'node:path';
 import { itemsAt } from '#shared/playbook/keywords.ts';
-import { builtinName, playOf, type Task } from '#shared/playbook/model.ts';
+import { ancestry, builtinName, playOf, type Task } from '#shared/playbook/model.ts';
 import { collectionRoots, collectionsOf } from '#shared/playbook/role-search.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import { positionOf } from '#shared/source/position.ts';
@@ -11,9 +11,10 @@ import { needFiles } from './files.ts';
 import { follow, followCondition, followName, followTemplateFile } from './follow.ts';
 import { followIncludeVars } from './includes.ts';
 import { followLookup, syntaxOf } from './lookups.ts';
+import type { FileNeed } from './needs.ts';
 import { withTexts } from './possible.ts';
 import { ask, need, type Site, tell } from './site.ts';
-import { attempt, isKnown, toGlob, UNKNOWN } from './unknown.ts';
+import { attempt, isBlind, isKnown, toGlob, UNKNOWN } from './unknown.ts';
 import type { View } from './view.ts';
 
 /** Modules whose `src` is a file of the project, each with whether it is by default. */
@@ -34,11 +35,16 @@ function argument(task: Task, ...names: string[]): Raw | undefined {
   );
 }
 
-function mayBeLocal(view: View, task: Task, byDefault: boolean): boolean {
-  const flag = (name: string): boolean | undefined =>
-    attempt(() => toBoolean(view.templar.finalize(task.args.get(name) ?? null)));
-  if (task.args.has('remote_src')) return flag('remote_src') !== true;
-  return task.args.has('copy') ? flag('copy') !== false : byDefault;
+function flagOf(view: View, task: Task, name: string): boolean | undefined {
+  return attempt(() => toBoolean(view.templar.finalize(task.args.get(name) ?? null)));
+}
+
+/** What is sent of a `src` that is a vault; nothing if it is no file of the project. */
+function sending(view: View, task: Task, name: string): FileNeed['vault'] | undefined {
+  const byCopy = task.args.has('copy') ? flagOf(view, task, 'copy') !== false : SENDS_SOURCE[name];
+  if (!(task.args.has('remote_src') ? flagOf(view, task, 'remote_src') !== true : byCopy)) return undefined;
+  const opens = name !== 'synchronize' && (!task.args.has('decrypt') || flagOf(view, task, 'decrypt') !== false);
+  return opens ? 'content' : 'sealed';
 }
 
 function followFiles(site: Site, task: Task, name: string): void {
@@ -55,14 +61,14 @@ function followFiles(site: Site, task: Task, name: string): void {
   } else if (Object.hasOwn(SENDS_SOURCE, name)) {
     ask(
       site,
-      (view) => mayBeLocal(view, task, SENDS_SOURCE[name] === true),
+      (view) => sending(view, task, name),
       String,
-      (local, branch) => {
-        if (local)
+      (vault, branch) => {
+        if (vault)
           withTexts(
             branch,
             source,
-            (text, here) => text && !text.includes('://') && needFiles(here, 'files', text, at),
+            (text, here) => text && !text.includes('://') && needFiles(here, 'files', text, at, { vault }),
           );
       },
     );
@@ -152,18 +158,36 @@ function identify(site: Site, task: Task, written: string): string {
   return written;
 }
 
+function followSetFact(site: Site, task: Task): void {
+  // In a file that a loop includes, one task stands for many, each with variables of its own.
+  const repeated = ancestry(task).some(({ kind, parent }) => kind === 'include' && parent?.kind === 'include');
+  if (task.argumentSets.length > 0) need(site, { kind: 'assigned', name: '*' });
+  for (const [key, raw] of task.args) {
+    const written = authored(String(key));
+    follow(site, written, task.at);
+    if (typeof written === 'string')
+      need(site, {
+        kind: 'assigned',
+        name: written,
+        setter: repeated ? undefined : { raw, task, unknown: site.unknown },
+      });
+    else {
+      withTexts(site, written, (name, here) => {
+        if (!isKnown(name)) need(here, { kind: 'assigned', name: '*' });
+        if (!isBlind(name)) need(here, { kind: 'assigned', name });
+      });
+    }
+  }
+}
+
 function followAction(site: Site, task: Task, name: string): void {
   const { args, at } = task;
   if (name === 'include_vars') followIncludeVars(site, task);
   else if (name === 'validate_argument_spec') {
     const spec = args.get('argument_spec');
     for (const option of spec instanceof Map ? spec.keys() : []) followName(site, String(option), [], at);
-  } else if (name === 'set_fact') {
-    for (const key of [...args.keys(), ...task.argumentSets.map(() => '{{')].map(String)) {
-      need(site, { kind: 'assigned', name: key.includes('{') ? '*' : key });
-      if (args.has(key)) follow(site, authored(key), at);
-    }
-  } else if (name === 'group_by') {
+  } else if (name === 'set_fact') followSetFact(site, task);
+  else if (name === 'group_by') {
     withTexts(site, [argument(task, 'key') ?? null, args.get('parents') ?? []], (key, here) => {
       const group = key.replaceAll(' ', '-');
       need(here, { kind: 'group', name: isKnown(group) ? group : toGlob(group), exact: isKnown(group) });

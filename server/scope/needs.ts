@@ -1,5 +1,6 @@
+import type { Task } from '#shared/playbook/model.ts';
 import type { Position } from '#shared/source/position.ts';
-import type { Scalar, Secret } from '#shared/values/value.ts';
+import type { Raw, Scalar, Secret } from '#shared/values/value.ts';
 
 /** Something that `towline check` tells. An error refuses a publish. */
 export interface Finding {
@@ -20,8 +21,11 @@ interface Pulled {
 export interface FileNeed extends Pulled {
   readonly kind: 'file';
   readonly path: string;
-  /** What is sent if the file is encrypted: its content, the variables that the host reaches, only that it exists, or nothing. */
-  readonly vault: 'content' | 'variables' | 'header' | 'nothing';
+  /**
+   * What is sent if the file is encrypted: its content, the variables that the host reaches, only that it exists,
+   * nothing, or the vault as it is.
+   */
+  readonly vault: 'content' | 'variables' | 'header' | 'nothing' | 'sealed';
 }
 
 export interface SecretNeed extends Pulled {
@@ -65,6 +69,22 @@ export interface Included {
   readonly under: string | undefined;
 }
 
+/** One value of a `set_fact`, with what is needed to evaluate it again. */
+export interface Setter {
+  readonly raw: Raw;
+  readonly task: Task;
+  /** As `Site.unknown`. */
+  readonly unknown: ReadonlySet<string>;
+}
+
+/** A variable that a task may set; `*` if a task may set one whose name is not known. */
+export interface Assignment {
+  readonly kind: 'assigned';
+  /** It may have unknown parts, and then comes with a `*`. */
+  readonly name: string;
+  readonly setter?: Setter | undefined;
+}
+
 export type Need =
   | FileNeed
   | SecretNeed
@@ -73,8 +93,7 @@ export type Need =
   | PeerNeed
   | Included
   | ({ readonly kind: 'role'; readonly path: string } & Pulled)
-  /** A variable that a task may set; `*` if a task may set one whose name is not known. */
-  | { readonly kind: 'assigned'; readonly name: string }
+  | Assignment
   /** A group that `group_by` may put the host in. Unless it is `exact`, the name is a glob. */
   | { readonly kind: 'group'; readonly name: string; readonly exact: boolean }
   /** A path that a task in the controller's place makes. */

@@ -3,7 +3,6 @@ import { fnmatch } from '#shared/python/fnmatch.ts';
 import { isInside, portableInput, portablePath } from '#shared/scope/paths.ts';
 import { placeName } from '#shared/scope/placement.ts';
 import { blankOtherPlays } from '#shared/scope/plays.ts';
-import { CONNECTION_SECRET } from '#shared/scope/refusals.ts';
 import type { Grant } from '#shared/settings/schema.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
@@ -16,7 +15,7 @@ import type { Survey } from './survey.ts';
 const HEADER = Buffer.from('$ANSIBLE_VAULT;1.1;AES256\n');
 /** Where declared inputs lie in a host's tree. */
 const INPUTS = '.towline-inputs';
-const STRENGTH: readonly FileNeed['vault'][] = ['nothing', 'header', 'variables', 'content'];
+const STRENGTH: readonly FileNeed['vault'][] = ['nothing', 'header', 'sealed', 'variables', 'content'];
 /** What a role holds for its developers. */
 const NOT_FOR_HOSTS = /^(molecule|tests?|\.[^/]*)\//;
 
@@ -103,6 +102,15 @@ export class Parts {
     const wanted = new Map<string, Omit<FileNeed, 'kind'>>();
     const want = (each: Omit<FileNeed, 'kind'>): void => {
       const known = wanted.get(each.path);
+      const ways = [known?.vault, each.vault];
+      if (
+        ways.includes('sealed') &&
+        (ways.includes('content') || ways.includes('variables')) &&
+        survey.isEncrypted(each.path)
+      ) {
+        const message = `a host cannot have ${survey.nameOf(each.path)} both opened and encrypted`;
+        throw new TowlineError(message, { at: each.at, hint: 'Give one of the two uses its own copy of the file.' });
+      }
       if (!known || STRENGTH.indexOf(each.vault) > STRENGTH.indexOf(known.vault)) wanted.set(each.path, each);
     };
     for (const each of ofKind(needs, 'file')) want(each);
@@ -166,6 +174,16 @@ export class Parts {
     return this.stored(entry.path, `${secret ? 'opened' : 'plain'} ${own}`, () => Buffer.from(text));
   }
 
+  /** Whether a file of variables has a connection password, or a `!vault` value that the host does not reach. */
+  private withholdsPart(path: string, vault: FileNeed['vault']): boolean {
+    const { survey } = this.packing;
+    const { project } = survey.revision;
+    if (vault === 'variables') return this.marks.withholdsPart(project.readVariables(path));
+    const holdsVault = (): boolean => project.files.read(path).includes('$ANSIBLE_VAULT;');
+    const ofVariables = this.roles.some((role) => isInside(`${role}/vars`, path) || isInside(`${role}/defaults`, path));
+    return vault === 'nothing' && ofVariables && survey.remember(survey, `inline ${path}`, holdsVault);
+  }
+
   private addFile({ path, vault, at }: Omit<FileNeed, 'kind'>): void {
     const { survey, isPasswordFile } = this.packing;
     const { project, entries } = survey.revision;
@@ -173,13 +191,11 @@ export class Parts {
     const entry = entries.get(path);
     if (!entry || (isPasswordFile(path) && vault !== 'header')) return;
     const sendable = survey.mayName(path) && !isPasswordFile(path);
-    const holdsLogin =
-      vault === 'variables' &&
-      [...project.readVariables(path).keys()].some((key) => CONNECTION_SECRET.test(String(key)));
+    const isWhole = vault === 'sealed' || !(survey.isEncrypted(path) || this.withholdsPart(path, vault));
     let file: TreeFile | undefined;
     if (survey.plays.some(({ play, key }) => play.at?.file === path && !this.packing.plays.includes(key)))
       file = this.playbook(path, entry, at);
-    else if (sendable && !holdsLogin && !survey.isEncrypted(path)) file = entry;
+    else if (sendable && isWhole) file = entry;
     else if (vault === 'content')
       file = this.admits(name, at) ? this.stored(name, 'opened', () => project.readBytes(path)) : undefined;
     else if (vault !== 'nothing') file = this.stored(name, 'header', () => HEADER);

@@ -4,6 +4,7 @@ import {
   CONNECTION_SECRET,
   connectionSecret,
   isFactName,
+  moduleFact,
   peerSecret,
   unexported,
   unnamedPeerKey,
@@ -22,6 +23,8 @@ import { holdsVolatile, isOfTheRun } from './view.ts';
 const FACTS = 'ansible_facts.';
 /** It may hold a proxy's password, so no glob takes it along. */
 const ENVIRONMENT = /^ansible_(facts\.)?env$/;
+/** Only what `setup` gathers is reported. */
+const MODULE_FACTS = /^(packages|services|getent_\w+|mount_points|(tcp|udp)_listen)$/;
 const MAX_DEPTH = 20;
 
 /** What one evaluation has come across. */
@@ -56,6 +59,12 @@ export class PeerValues {
   isSilent(owner: string): boolean {
     const { survey } = this.analysis;
     return !survey.isLocal(owner) && !survey.setting.reports.reported().has(owner);
+  }
+
+  /** Whether the owner's tasks may give a variable another value than the one that its peers are sent. */
+  isOutranked(owner: string, key: string, folder: string): boolean {
+    const { inventory } = this.analysis.survey.revision;
+    return this.analysis.sets(owner, key) && inventory.layers(owner, folder).some(({ values }) => values.has(key));
   }
 
   /** The keys of a host that a glob matches. */
@@ -96,6 +105,7 @@ export class PeerValues {
   }
 
   private fact(owner: string, name: string): Value | undefined {
+    if (MODULE_FACTS.test(name)) return moduleFact(owner, name);
     return this.isSilent(owner) ? waitingFor(owner) : this.analysis.survey.setting.reports.fact(name).get(owner);
   }
 
@@ -107,12 +117,18 @@ export class PeerValues {
         () => setting.reports.factNames(),
         (name) => this.fact(owner, String(name)),
       );
-    if (key.startsWith(FACTS)) return this.fact(owner, key.slice(FACTS.length));
+    if (key.startsWith(FACTS)) {
+      const name = key.slice(FACTS.length);
+      const fact = this.fact(owner, name);
+      // A `cacheable` set_fact is among the facts too.
+      return fact === undefined && this.analysis.sets(owner, name) ? this.reported(owner, name) : fact;
+    }
     const isSet = this.analysis.sets(owner, key);
     if (isSet && revision.settings.exports.includes(key)) {
       const sent = setting.reports.exports().get(owner);
       return sent ? sent.get(key) : waitingFor(owner);
     }
+    if (MODULE_FACTS.test(key) && !isSet) return moduleFact(owner, key);
     if (isSet || (isOfTheRun(key) && !isFactName(key))) return unexported(owner, key);
     return isFactName(key) ? this.fact(owner, factKey(key)) : undefined;
   }

@@ -1,23 +1,22 @@
 import { resolve } from 'node:path';
 import { LOCAL_NAMES } from '#shared/inventory/inventory.ts';
-import { ancestry, builtinName, playOf, type Task } from '#shared/playbook/model.ts';
+import { builtinName, playOf, type Task } from '#shared/playbook/model.ts';
 import { isInside } from '#shared/scope/paths.ts';
-import { isForController, isListed, isPortable, onlyReads, PATH_ARGUMENTS } from '#shared/scope/placement.ts';
+import {
+  inherited,
+  isForController,
+  isListed,
+  isPortable,
+  isRunOnce,
+  onlyReads,
+  PATH_ARGUMENTS,
+} from '#shared/scope/placement.ts';
 import { ADD_HOST, controllerTask, foreignDelegate, PROMPT } from '#shared/scope/refusals.ts';
-import { toBoolean } from '#shared/values/boolean.ts';
-import { isScalar, type Raw, sourceOf } from '#shared/values/value.ts';
+import { sourceOf } from '#shared/values/value.ts';
 import { needFiles } from './files.ts';
 import { SELF, withTexts } from './possible.ts';
 import { need, type Site, tell } from './site.ts';
 import { isKnown, UNKNOWN } from './unknown.ts';
-
-function inherited(task: Task, key: string): Raw | undefined {
-  return (
-    ancestry(task)
-      .find(({ keywords }) => keywords.has(key))
-      ?.keywords.get(key) ?? undefined
-  );
-}
 
 function refuse(site: Site, refusal: { message: string; hint: string }): void {
   tell(site, { ...refusal, level: site.certain ? 'error' : 'warning', at: site.level.at });
@@ -35,11 +34,16 @@ function followPaths(site: Site, task: Task, module: string): void {
   }
 }
 
-function checkRunOnce(site: Site, task: Task): void {
+export function checkRunOnce(site: Site, task: Task): void {
   const { first } = site.cohort.surveyed(playOf(task));
   const name = task.keywords.get('register');
   const exported = typeof name === 'string' && site.cohort.survey.revision.settings.exports.includes(name);
   const message = `run_once: only ${first ?? "the play's first host"} runs this, and other hosts do not wait for it`;
+  const otherwise = task.handler
+    ? 'run_once: this handler runs only if the first host itself notifies it'
+    : playOf(task).keywords.has('serial') &&
+      'run_once: a controller runs this in each batch of serial, and here only the first host does';
+  if (otherwise) tell(site, { level: 'warning', message: otherwise, at: task.at });
   if (exported && first)
     need(site, { kind: 'peer', owners: [first], key: name, guessed: true, folder: playOf(task).folder, at: task.at });
   if (typeof name !== 'string' || exported) tell(site, { level: 'note', message, at: task.at });
@@ -54,10 +58,9 @@ function checkTarget(site: Site, task: Task, module: string, delegate: string): 
   const isLocalhost = LOCAL_NAMES.includes(site.host);
   const onController = !isLocalhost && isForController(task, module, delegate === SELF ? undefined : delegate);
   const everywhere =
-    isPortable(module, (name) => sourceOf(task.args.get(name)), onController) ||
+    isPortable(task, module, (name) => sourceOf(task.args.get(name)), onController) ||
     (onController && isListed(revision.settings.delegate_locally, task, root));
-  const once = inherited(task, 'run_once');
-  const runOnce = once !== undefined && (!isScalar(once) || toBoolean(once) === true);
+  const runOnce = isRunOnce(task);
   if (onController || isLocalhost) followPaths(site, task, module);
   if (onController && !everywhere) refuse(site, controllerTask(task, root));
   else if (onController)

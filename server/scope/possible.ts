@@ -18,6 +18,7 @@ import {
   type Value,
 } from '#shared/values/value.ts';
 import { verdictOf } from './conditions.ts';
+import type { Setter } from './needs.ts';
 import { ask, type Site } from './site.ts';
 import { attempt, isKnown, UNKNOWN } from './unknown.ts';
 import { holdsVolatile, loopNameOf, type View } from './view.ts';
@@ -30,6 +31,7 @@ const PLAY_HOSTS = /^(ansible_play_(hosts|hosts_all|batch)|play_hosts)$/;
 const MAX_ITEMS = 500;
 const MAX_CHOICES = 200;
 const MAX_DEPTH = 12;
+const MAX_SETTERS = 3;
 const VOLATILE = new Set(['now', 'random', 'shuffle', 'strftime']);
 /** Filters that give some of the items that they get. */
 const SELECTING = new Set([
@@ -91,7 +93,11 @@ function joined(parts: Value[][]): Value[] {
 export class Possibilities {
   private depth = 0;
 
-  constructor(private readonly view: View) {}
+  constructor(
+    private readonly view: View,
+    /** The variables whose `set_fact`s have led here. */
+    private readonly through: readonly string[] = [],
+  ) {}
 
   ofRaw(raw: Raw): Value[] {
     if (isScalar(raw)) return [raw];
@@ -171,8 +177,20 @@ export class Possibilities {
     if (view.isItem(name)) return this.ofItems(view.site.loop as Task);
     const { hosts } = view.site.cohort.surveyed(playOf(view.site.level));
     if (PLAY_HOSTS.test(name) && hosts.size > 0) return [[...hosts]];
+    const setters =
+      this.through.includes(name) || this.through.length >= MAX_SETTERS ? undefined : view.settersOf(name);
+    if (setters) {
+      const set = setters.flatMap((setter) => this.ofSetter(name, setter));
+      return capped([...view.definitions(name).flatMap((raw) => this.ofRaw(raw)), ...set]);
+    }
     const definitions = view.isRunTime(name) ? [] : view.definitions(name);
     return definitions.length > 0 ? definitions.flatMap((raw) => this.ofRaw(raw)) : [UNKNOWN];
+  }
+
+  private ofSetter(name: string, { raw, task, unknown }: Setter): Value[] {
+    const site = { ...this.view.site, level: task, loop: task.loop && task, unknown, hostOnly: false };
+    const values = (each: View): Value[] => new Possibilities(each, [...this.through, name]).ofRaw(raw);
+    return this.view.from(site, (there) => forEachItem(there, values));
   }
 
   private member(owners: Value[], keys: Value[]): Value[] {

@@ -17,7 +17,7 @@ import { authored, type Raw, type Scalar } from '#shared/values/value.ts';
 import { decide } from './conditions.ts';
 import { follow, followName, followTemplateFile, isInertName, type TemplateUse } from './follow.ts';
 import { followDynamicName, followHostvars } from './hostvars.ts';
-import { lintExpression } from './lints.ts';
+import { lintExpression, lintGroup } from './lints.ts';
 import { followLookup } from './lookups.ts';
 import type { Path } from './needs.ts';
 import { type Binding, type Locals, lookupName, type Subject, withAll } from './possible.ts';
@@ -70,6 +70,13 @@ function embedded({ value }: NodeOf<'constant'>): Raw {
 
 function isHostvars(node: Expression | undefined): boolean {
   return node?.kind === 'name' && node.name === 'hostvars';
+}
+
+function asksOwnMembership(member: Expression, list: Expression): boolean {
+  const isNamed = (node: Expression, name: string): boolean => node.kind === 'name' && node.name === name;
+  const group = list.kind === 'filter' && /^(default|d)$/.test(list.name) ? list.input : list;
+  const isFixed = group.kind === 'attribute' || (group.kind === 'item' && group.key.kind === 'constant');
+  return isFixed && isNamed(member, 'inventory_hostname') && isNamed(group.owner, 'groups');
 }
 
 /** Finds the variables, files and other hosts' values that some Jinja may read. */
@@ -267,7 +274,8 @@ export class Scan {
     this.expression(whole, first, locals);
     for (const [operator, side] of rest) {
       const members = operator.endsWith('in') ? (first.kind === 'constant' ? [String(first.value)] : []) : undefined;
-      this.expression({ ...site, members }, side, locals);
+      if (!(operator.endsWith('in') && asksOwnMembership(first, side)))
+        this.expression({ ...site, members }, side, locals);
     }
   }
 
@@ -278,6 +286,7 @@ export class Scan {
   private name(site: Site, node: NodeOf<'name'>, locals: Locals, keys: readonly Key[]): void {
     const { name } = node;
     const at = this.at(node);
+    if (name === 'groups' && !locals.has(name)) lintGroup(site, keys, at);
     const subjects = (): Subject[] => keys.map((key) => this.subject(key, locals));
     for (const binding of locals.get(name) ?? []) {
       if (!binding || keys.length === 0 || this.aliases.has(binding)) continue;

@@ -166,14 +166,14 @@ export class Shares {
 
   private run(parts: Parts): RunArguments {
     const { survey } = this;
-    const { snapshot, settings, extraVars } = survey.revision;
+    const { snapshot, settings, extraVars, config } = survey.revision;
     const extraVariables = extraVars.map((layer) => this.wire(layer, parts));
     return survey.remember(survey, `run ${extraVariables.map((layer) => survey.idOf(layer))}`, () => ({
       playbooks: snapshot.playbooks,
       config: snapshot.config,
       inventories: snapshot.inventories,
-      tags: snapshot.tags,
-      skipTags: snapshot.skipTags,
+      tags: [...new Set([...snapshot.tags, ...config.list('TAGS_RUN')])],
+      skipTags: [...survey.options.skipTags],
       extraVariables,
       rules: {
         restore: settings.restore,

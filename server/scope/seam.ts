@@ -2,6 +2,7 @@ import type { Config } from '#shared/config/config.ts';
 import type { Inventory } from '#shared/inventory/inventory.ts';
 import type { Project } from '#shared/project/project.ts';
 import type { LoadedSettings } from '#shared/settings/load.ts';
+import type { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
 import type { Layer } from '#shared/variables/layer.ts';
@@ -45,6 +46,8 @@ export interface ScopeSetting {
   store(bytes: Buffer): string;
   /** A `lookup('password')` file, kept from one revision to the next. `update` gives what to store. */
   passwordFile(path: string, update: (stored: string | undefined) => string): string;
+  /** For `check`, which goes on without a task or role that does not load. */
+  readonly onFault?: ((fault: TowlineError) => void) | undefined;
   /** Shown to whoever publishes. It must not hold a secret. */
   warn(message: string, at?: Position): void;
 }

@@ -63,6 +63,10 @@ export function sharePeers(
           peer.values.set(key, value instanceof Secret && only?.has(name) === false ? peerSecret(owner, key) : value);
         if (value instanceof Withheld && !value.waitingFor && !guessed && !findings.has(key)) {
           findings.set(key, { level: 'warning', message: value.reason, hint: value.hint, at });
+        } else if (!guessed && !findings.has(key) && values.isOutranked(owner, key, folder)) {
+          const message = `this reads the inventory's '${key}' of ${owner}, and not what a task there sets it to`;
+          const hint = 'Set it under a name that the inventory does not have, and add to towline.yml: exports: [NAME]';
+          findings.set(key, { level: 'warning', message, hint, at });
         }
       }
     }

@@ -1,7 +1,8 @@
 import { ancestry, type Level, type Task } from '#shared/playbook/model.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
-import type { Withheld } from '#shared/values/value.ts';
+import { conceal } from '#shared/text/conceal.ts';
+import type { Raw, Withheld } from '#shared/values/value.ts';
 import type { Cohort } from './cohort.ts';
 import { type Finding, type Need, Needs } from './needs.ts';
 import { View } from './view.ts';
@@ -24,6 +25,8 @@ export interface Site {
   readonly hostOnly: boolean;
   /** The members that will be read of the value being followed, or of its items. Nothing if all of it may be. */
   readonly members: readonly string[] | undefined;
+  /** What was read of secrets to get the names and paths in hand. Findings are stored and shown, so they hold none. */
+  readonly secrets: readonly Raw[];
 }
 
 export function rootSite(cohort: Cohort, needs: Needs, host: string, level: Level): Site {
@@ -37,6 +40,7 @@ export function rootSite(cohort: Cohort, needs: Needs, host: string, level: Leve
     certain: true,
     hostOnly: false,
     members: undefined,
+    secrets: [],
   };
 }
 
@@ -45,7 +49,8 @@ export function need(site: Site, what: Need): void {
 }
 
 export function tell(site: Site, finding: Finding): void {
-  need(site, { kind: 'finding', finding });
+  const [message, hint] = [conceal(finding.message, site.secrets), finding.hint && conceal(finding.hint, site.secrets)];
+  need(site, { kind: 'finding', finding: { ...finding, message, hint } });
 }
 
 /** For what a host will be refused, if it comes to read it. */
@@ -87,17 +92,20 @@ export function ask<T>(
   const view = new View(site, site.host);
   const first = question(view);
   if (!view.personal) {
-    then(first, site);
+    const here = { ...site, secrets: [...site.secrets, ...view.secrets] };
+    if (view.secrets.size > 0) guarded(here, () => then(first, here));
+    else then(first, site);
     return;
   }
   const branches = new Map<string, Needs>();
   site.needs.forks.push((host) => {
-    const answer = question(new View(site, host));
+    const own = new View(site, host);
+    const answer = question(own);
     let needs = branches.get(key(answer));
     if (!needs) {
       needs = new Needs(site.needs);
       branches.set(key(answer), needs);
-      const branch = { ...site, needs, host };
+      const branch = { ...site, needs, host, secrets: [...site.secrets, ...own.secrets] };
       guarded(branch, () => then(answer, branch));
     }
     return needs;

@@ -99,7 +99,11 @@ export class Survey {
   }
 
   load(scopes: Scopes): Play[] {
-    return this.revision.snapshot.playbooks.flatMap((name) => loadPlaybook(scopes, name, this.root));
+    // An include's faults count only where it is reached, so they are not passed on here.
+    scopes.onFault = this.setting.onFault;
+    const plays = this.revision.snapshot.playbooks.flatMap((name) => loadPlaybook(scopes, name, this.root));
+    scopes.onFault = undefined;
+    return plays;
   }
 
   /** Whether every host runs the plays that are for localhost. */

@@ -5,6 +5,7 @@ import type { Outside, TemplateSetting } from '#shared/templating/setting.ts';
 import { Templar } from '#shared/templating/templar.ts';
 import { isDict, type Raw, type RawDict, Secret, sourceOf, Template } from '#shared/values/value.ts';
 import type { Ladder } from '#shared/variables/ladder.ts';
+import type { Setter } from './needs.ts';
 import type { Site } from './site.ts';
 import { Unsettled } from './unknown.ts';
 
@@ -39,6 +40,8 @@ export class View {
   personal = false;
   /** The loop's item was asked for. */
   wantsItem = false;
+  /** What was read of secrets. */
+  readonly secrets: Set<Raw> = new Set();
   readonly ladder: Ladder;
   private made: Templar | undefined;
 
@@ -64,11 +67,30 @@ export class View {
 
   templarWith(outside: Outside): Templar {
     const { cohort, level } = this.site;
-    const setting: TemplateSetting = { ...cohort.scopes.templar(this.ladder, level).setting, outside };
+    const secrecy = { secret: false, read: (this.origin ?? this).secrets };
+    const setting: TemplateSetting = { ...cohort.scopes.templar(this.ladder, level, secrecy).setting, outside };
     const names = (): never => {
       throw new Unsettled();
     };
     return new Templar({ get: (name) => this.settled(name), names }, setting);
+  }
+
+  /** Asks something of the same host at another place. */
+  from<T>(site: Site, question: (view: View) => T): T {
+    const [there, here] = [new View(site, this.host), this.origin ?? this];
+    const answer = question(there);
+    here.personal ||= there.personal;
+    for (const secret of there.secrets) here.secrets.add(secret);
+    return answer;
+  }
+
+  /** The tasks that may set a variable, if they are all plain `set_fact`s and nothing else at run time can. */
+  settersOf(name: string): Setter[] | undefined {
+    const { cohort, unknown } = this.site;
+    const all = cohort.changes.assignments.filter((each) => each.name === name || each.name === '*');
+    const setters = all.flatMap(({ setter }) => setter ?? []);
+    const plain = all.length > 0 && setters.length === all.length;
+    return plain && !isOfTheRun(name) && !unknown.has(name) ? setters : undefined;
   }
 
   isAmong(hosts: ReadonlySet<string>): boolean {

@@ -13,19 +13,22 @@ import {
 } from '#shared/playbook/model.ts';
 import { isSelected, tagsOf } from '#shared/playbook/tags.ts';
 import { fnmatch } from '#shared/python/fnmatch.ts';
+import { isForFirstHost } from '#shared/scope/placement.ts';
 import { PROMPT } from '#shared/scope/refusals.ts';
 import { ParseError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
+import { conceal } from '#shared/text/conceal.ts';
 import { isDict, isScalar, sourceOf } from '#shared/values/value.ts';
 import type { Cohort } from './cohort.ts';
 import { verdictOf } from './conditions.ts';
 import { needLoaded } from './files.ts';
+import { checkSharedCondition, checkSharedFacts } from './first-host.ts';
 import { follow, followCondition, followName } from './follow.ts';
 import { includeVarsFiles, walkInclude } from './includes.ts';
 import { lintPlay, lintTask } from './lints.ts';
 import { followModule } from './modules.ts';
 import { Needs } from './needs.ts';
-import { checkPlacement } from './placement.ts';
+import { checkPlacement, checkRunOnce } from './placement.ts';
 import { withTexts } from './possible.ts';
 import { ask, guarded, need, rootSite, type Site, tell } from './site.ts';
 import type { SurveyedPlay } from './survey.ts';
@@ -100,7 +103,12 @@ function followNotify(site: Site, task: Task): void {
   withTexts(site, keywords.get('notify') ?? null, (topic, here) => {
     const handlers = isKnown(topic) ? listenersOf(scopes, play, topic) : play.handlers.flat();
     if (handlers.length === 0 && isKnown(topic) && topic !== '')
-      need(here, { kind: 'unanswered', topic, at, hint: suggestTopic(scopes, play, topic) });
+      need(here, {
+        kind: 'unanswered',
+        topic: conceal(topic, here.secrets),
+        at,
+        hint: suggestTopic(scopes, play, topic),
+      });
     walkHandlers(here, handlers);
   });
 }
@@ -110,6 +118,23 @@ export function walkHandlers(site: Site, handlers: readonly Task[]): void {
     const here = { ...rootSite(site.cohort, site.needs, site.host, handler), certain: false };
     follow(here, handler.keywords.get('name') ?? null, handler.at);
     walkStep(here, handler);
+  }
+}
+
+/** What only the play's first host runs pulls nothing in for the others. */
+function walkPlaced(site: Site, task: Task): void {
+  const register = task.keywords.get('register');
+  if (typeof register === 'string') need(site, { kind: 'assigned', name: register });
+  const { first } = site.cohort.surveyed(playOf(task));
+  if (first === undefined || site.cohort.changes.groups.length > 0 || !isForFirstHost(task)) walkTask(site, task);
+  else {
+    const only = new Set([first]);
+    ask(
+      site,
+      (view) => view.isAmong(only),
+      String,
+      (isFirst, branch) => (isFirst ? walkTask : checkRunOnce)(branch, task),
+    );
   }
 }
 
@@ -123,10 +148,9 @@ function walkTask(site: Site, task: Task): void {
   ];
   for (const condition of conditions) followCondition(site, condition);
   for (const name of ALWAYS_READ) followName(site, name, [], task.at);
-  const register = keywords.get('register');
-  if (typeof register === 'string') need(site, { kind: 'assigned', name: register });
   const module = followModule(site, task);
   checkPlacement(site, task, module);
+  checkSharedFacts(site, task, module);
   lintTask(site, task, module);
   followNotify(site, task);
   if (['include_tasks', 'include_role'].includes(builtinName(module))) walkInclude(site, task);
@@ -180,23 +204,24 @@ function walkStep(outer: Site, step: Step): void {
   )
     return;
   const unknown = new Set([...outer.unknown, ...indexNames(step)]);
-  const site = { ...outer, level: step, loop: isTask && step.loop ? step : undefined, unknown };
+  const site = { ...outer, level: step, loop: isTask && step.loop ? step : undefined, unknown, secrets: [] };
   const conditions = itemsAt(step.keywords, 'when');
   guarded(site, () => {
+    if (isTask) checkSharedCondition(site, step);
     const asked = { ...site, unknown: new Set([...unknown, ...definedWithin(step)]) };
     ask(
       asked,
       (view) => verdictOf(view, conditions),
       JSON.stringify,
       ({ holds, evaluated }, branch) => {
-        const here = { ...branch, unknown, certain: branch.certain && holds === true && !site.loop };
+        const here = { ...branch, unknown, secrets: [], certain: branch.certain && holds === true && !site.loop };
         const readers = isTask
           ? [here]
           : [here, ...[...tasksOf([step])].map((task) => ({ ...here, level: task, loop: task.loop && task }))];
         for (const reader of readers)
           for (const condition of conditions.slice(0, evaluated)) followCondition(reader, condition);
         if (holds === false) return;
-        if (step.kind === 'task') walkTask(here, step);
+        if (step.kind === 'task') walkPlaced(here, step);
         else if (step.kind === 'role') walkRole(here, step);
         else {
           walkSteps(here, [...step.steps, ...step.always]);

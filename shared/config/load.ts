@@ -15,6 +15,8 @@ export interface Surroundings {
   readonly folder: string;
   readonly home: string;
   warn(message: string, at?: Position): void;
+  /** If it is set, a setting that is not supported is told to it and passed over. */
+  readonly onFault?: ((fault: TowlineError) => void) | undefined;
 }
 
 /** A setting as it was written. */
@@ -126,11 +128,21 @@ function readEntries(file: string, { files }: Surroundings): Map<string, IniEntr
 }
 
 /** Ansible runs every vars plugin that it finds, and what those define cannot be known without Python. */
-export function refuseVarsPlugins(files: ProjectFiles, folder: string, at?: Position): void {
+export function refuseVarsPlugins(
+  files: ProjectFiles,
+  folder: string,
+  at?: Position,
+  onFault?: Surroundings['onFault'],
+): void {
   const plugin = files.kind(folder) === 'directory' && files.list(folder).find((name) => /^[^_].*\.py$/.test(name));
   if (!plugin) return;
   const hint = 'Put the variables that it gives in group_vars or an inventory script, and take it away.';
-  throw new TowlineError(`the vars plugin ${join(folder, plugin)} is not supported`, { at, hint });
+  refuse(new TowlineError(`the vars plugin ${join(folder, plugin)} is not supported`, { at, hint }), onFault);
+}
+
+function refuse(fault: TowlineError, onFault: Surroundings['onFault']): void {
+  if (!onFault) throw fault;
+  onFault(fault);
 }
 
 /** Reads the first ansible.cfg in Ansible's search order, and the ANSIBLE_* variables, which override it. */
@@ -153,11 +165,11 @@ export function loadConfig(around: Surroundings): Config {
     const value = given && String(convert(given, setting[2], around) ?? '').replaceAll('ansible.builtin.', '');
     if (given && value !== String(setting[3] ?? '')) {
       const hint = 'Remove it: Towline has only its default.';
-      throw new TowlineError(`the setting ${given.name} is not supported`, { at: given.at, hint });
+      refuse(new TowlineError(`the setting ${given.name} is not supported`, { at: given.at, hint }), around.onFault);
     }
   }
   const plugins = findGiven(['vars_plugins', 'ANSIBLE_VARS_PLUGINS', 'paths', []], entries, around);
   for (const folder of plugins ? (convert(plugins, 'paths', around) as string[]) : [])
-    refuseVarsPlugins(around.files, folder, plugins?.at);
+    refuseVarsPlugins(around.files, folder, plugins?.at, around.onFault);
   return new Config(values, file);
 }

@@ -11,6 +11,19 @@ export interface Loading {
   readonly config: Config;
   /** Evaluates with the variables that are known before any host is: those of the play, its roles and `-e`. */
   evaluate(raw: Raw, level: Level | undefined): Value;
+  /** If it is set, a task or role that does not load is told to it and left out. */
+  readonly onFault?: ((fault: TowlineError) => void) | undefined;
+}
+
+/** One entry of a list, or none if it has a fault and loading is to go on. */
+export function loadEntry<T>({ onFault }: Loading, load: () => T): T[] {
+  try {
+    return [load()];
+  } catch (error) {
+    if (!onFault || !(error instanceof TowlineError)) throw error;
+    onFault(error);
+    return [];
+  }
 }
 
 /** Blocks, imports, includes and roles inside one another. */

@@ -6,7 +6,7 @@ import { isDict, isScalar, type Raw, type RawDict, sourceOf } from '../values/va
 import { combine } from '../variables/combine.ts';
 import type { Layer } from '../variables/layer.ts';
 import { checkKeywords, checkVars, dictAt, expectBoolean, listAt, ROLE_KEYWORDS } from './keywords.ts';
-import { checkNesting, type Loading, staticName } from './loading.ts';
+import { checkNesting, type Loading, loadEntry, staticName } from './loading.ts';
 import { type Level, playOf, type Role, type Step, type Task } from './model.ts';
 import { findRole } from './role-search.ts';
 import { handlerBlocks, readTasksFile } from './steps.ts';
@@ -131,8 +131,7 @@ function loadRole(loading: Loading, use: Use, parent: Level): Role {
 
 /** The entries of a play's `roles` or a role's `dependencies`. */
 export function readRoleList(loading: Loading, entries: Raw[], parent: Level): Role[] {
-  return entries.map((given, i) => {
-    const at = positionOf(entries, i);
+  const read = (given: Raw, at: Position | undefined): Role => {
     const entry: RawDict = isDict(given) ? given : new Map([['role', given]]);
     checkVars(entry);
     // A dependency may be written as a Galaxy requirement, with only a `src`.
@@ -152,7 +151,8 @@ export function readRoleList(loading: Loading, entries: Raw[], parent: Level): R
     const role = { name, at, keywords, params, vars: dictAt(entry, 'vars') };
     checkDependencyLoop(name, parent, at);
     return loadRole(loading, role, parent);
-  });
+  };
+  return entries.flatMap((given, i) => loadEntry(loading, () => read(given, positionOf(entries, i))));
 }
 
 function checkDependencyLoop(name: string, parent: Level, at: Position | undefined): void {

@@ -3,7 +3,7 @@ import { ParseError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
 import { isDict, type Raw, type RawDict } from '../values/value.ts';
 import { BLOCK_KEYWORDS, checkKeywords, checkVars, dictAt, listAt } from './keywords.ts';
-import { checkNesting, type Loading, staticName } from './loading.ts';
+import { checkNesting, type Loading, loadEntry, staticName } from './loading.ts';
 import { ancestry, type Block, builtinName, type Level, playOf, type Step, type Task } from './model.ts';
 import { importRole } from './role.ts';
 import { readTask, withKeywords } from './task.ts';
@@ -98,7 +98,7 @@ function readStep(loading: Loading, entry: Raw, at: Position | undefined, parent
 
 export function readSteps(loading: Loading, entries: Raw[], parent: Level, handler: boolean): Step[] {
   return entries.flatMap((entry, i) =>
-    entry === null ? [] : [readStep(loading, entry, positionOf(entries, i), parent, handler)],
+    entry === null ? [] : loadEntry(loading, () => readStep(loading, entry, positionOf(entries, i), parent, handler)),
   );
 }
 

@@ -1,14 +1,17 @@
 import { relative } from 'node:path';
 import { LOCAL_NAMES } from '../inventory/inventory.ts';
-import { builtinName, type Play, type Task } from '../playbook/model.ts';
+import { dictAt } from '../playbook/keywords.ts';
+import { ancestry, builtinName, type Level, type Play, type Task } from '../playbook/model.ts';
 import type { Position } from '../source/position.ts';
-import { sourceOf } from '../values/value.ts';
+import { toBoolean } from '../values/boolean.ts';
+import { isScalar, type Raw, sourceOf } from '../values/value.ts';
 
 /** They change nothing, and mean the same on any machine. */
 const PORTABLE = new Set([
   ...['assert', 'debug', 'fail', 'set_fact', 'include_vars', 'wait_for', 'wait_for_connection', 'pause', 'meta'],
-  ...['group_by', 'set_stats', 'validate_argument_spec', 'include_tasks', 'include_role'],
+  ...['group_by', 'set_stats', 'validate_argument_spec'],
 ]);
+const INCLUDES = new Set(['include_tasks', 'include_role']);
 /** On a controller these fetch and unpack what a later task copies, or look at the project's files. */
 const STAGING = new Set(['get_url', 'unarchive', 'tempfile']);
 const READING = new Set(['stat', 'find', 'slurp']);
@@ -39,8 +42,36 @@ export function isForController(task: Task, module: string, delegate: string | u
   return builtinName(module) === 'fetch' || hasOwnLocalConnection(task);
 }
 
+/** A template counts as true. */
+function isTrue(raw: Raw | undefined): boolean {
+  return raw !== undefined && (!isScalar(raw) || toBoolean(raw) === true);
+}
+
+/** A keyword as the nearest level that has it writes it. */
+export function inherited(level: Level | undefined, key: string): Raw | undefined {
+  return (level && ancestry(level).find(({ keywords }) => keywords.has(key)))?.keywords.get(key) ?? undefined;
+}
+
+export function isRunOnce(level: Level | undefined): boolean {
+  return isTrue(inherited(level, 'run_once'));
+}
+
+/** Whether a task, as it is written, is for the play's first host alone. Others then evaluate nothing of it but `when`. */
+export function isForFirstHost(task: Task): boolean {
+  const { action, args, argumentSets } = task;
+  if (typeof action !== 'string' || !isScalar(inherited(task, 'run_once')) || !isRunOnce(task)) return false;
+  const delegate = inherited(task, 'delegate_to');
+  const unsettled = argumentSets.length > 0 || !isScalar(args.get('method') ?? null) || !isScalar(delegate ?? null);
+  return (
+    !unsettled &&
+    !isForController(task, action, sourceOf(delegate)) &&
+    !isPortable(task, action, (name) => sourceOf(args.get(name)), false)
+  );
+}
+
 /** Whether every host may run a task that was written for one machine. `argument` gives an argument as text. */
 export function isPortable(
+  task: Task,
   module: string,
   argument: (name: string) => string | undefined,
   onController: boolean,
@@ -48,6 +79,13 @@ export function isPortable(
   const name = builtinName(module);
   if (name === 'uri') return ['GET', 'HEAD'].includes(argument('method')?.toUpperCase() ?? 'GET');
   if (PORTABLE.has(name)) return true;
+  // Unless its tasks inherit `run_once`, and so are placed one by one, only the first host includes them.
+  if (INCLUDES.has(name))
+    return (
+      !isTrue(task.keywords.get('run_once')) ||
+      isRunOnce(task.parent) ||
+      isTrue(dictAt(task.args, 'apply').get('run_once'))
+    );
   return (
     onController && (STAGING.has(name) || READING.has(name) || (name === 'file' && argument('state') === 'directory'))
   );

@@ -46,10 +46,11 @@ export function undeclaredInput(kind: 'env' | 'files', name: string): Withheld {
   );
 }
 
-export function unlistedPipe(command: string): Withheld {
+/** The command is left out wherever it may hold a secret. */
+export function unlistedPipe(command?: string): Withheld {
   return new Withheld(
     "lookup('pipe') would run on a controller",
-    `To run it on each host, add to towline.yml: pipes: [${JSON.stringify(command)}]`,
+    `To run it on each host, add to towline.yml: pipes: [${command === undefined ? 'COMMAND' : JSON.stringify(command)}]`,
   );
 }
 
@@ -75,6 +76,13 @@ export function unexported(peer: string, key: string): Withheld {
   return new Withheld(
     `'${key}' is set while ${peer} runs, and is not shared`,
     `To share it, add to towline.yml: exports: [${key}]`,
+  );
+}
+
+export function moduleFact(peer: string, key: string): Withheld {
+  return new Withheld(
+    `the fact '${key}' comes from a task that ${peer} runs, and is not shared`,
+    'To share it, give what is needed of it a name with set_fact, and add to towline.yml: exports: [NAME]',
   );
 }
 

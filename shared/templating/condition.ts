@@ -1,9 +1,11 @@
 import { evaluateExpression } from '../jinja/evaluate.ts';
+import type { Project } from '../project/project.ts';
 import { repr } from '../python/repr.ts';
 import { truthy, typeName } from '../python/types.ts';
 import { TowlineError, Unsupported } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
-import { type Raw, Secret, sourceOf, Template, type Value } from '../values/value.ts';
+import { WithheldError } from '../values/absence.ts';
+import { isDict, type Raw, Secret, sourceOf, Template, type Value } from '../values/value.ts';
 import type { Templar } from './templar.ts';
 
 const ALLOWANCE =
@@ -14,20 +16,35 @@ function broken(templar: Templar, message: string, advice: string, at: Position 
   else throw new TowlineError(message, { at, hint: `${advice} ${ALLOWANCE}` });
 }
 
+function textOf(project: Project, file: string): string | undefined {
+  try {
+    return project.files.kind(file) === 'file' ? project.readText(file) : undefined;
+  } catch (error) {
+    if (error instanceof WithheldError) return undefined;
+    throw error;
+  }
+}
+
+function textsIn(raw: Raw | undefined): string[] {
+  if (raw instanceof Secret) return textsIn(raw.open());
+  return isDict(raw) || Array.isArray(raw) ? [...raw.values()].flatMap(textsIn) : [sourceOf(raw) ?? ''];
+}
+
 /**
  * `when: "{{ check }}"` evaluates the text that `check` holds. Strings carry no mark of who wrote them, so this one
  * must stand in the file of the condition or of a variable that it names: command output never becomes code.
  */
 function isAuthored(templar: Templar, text: string, { source, at }: Template): boolean {
   const { variables, setting } = templar;
-  const origins = (source.match(/\w+/g) ?? []).map((name) => variables.origin?.(name));
   const bare = (written: string): string => written.replace(/[\s'"\\]/g, '');
-  return [at, ...origins].some(
-    (origin) =>
-      origin &&
-      setting.project.files.kind(origin.file) === 'file' &&
-      bare(setting.project.readText(origin.file)).includes(bare(text)),
-  );
+  const standsIn = (origin: Position | undefined, raw: Raw | undefined): boolean => {
+    if (!origin) return false;
+    // An agent has such a file's variables without the file. What a task sets has the task's place, whose file it has.
+    const whole = textOf(setting.project, origin.file);
+    return (whole === undefined ? textsIn(raw) : [whole]).some((written) => bare(written).includes(bare(text)));
+  };
+  const names = source.match(/\w+/g) ?? [];
+  return standsIn(at, undefined) || names.some((name) => standsIn(variables.origin?.(name), variables.get(name)));
 }
 
 function evaluate(templar: Templar, source: string, at: Position | undefined): Value | undefined {

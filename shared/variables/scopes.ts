@@ -51,6 +51,8 @@ export interface PlayProgress {
 /** Remembers whether evaluation has read a secret. */
 export interface Secrecy {
   secret: boolean;
+  /** The secrets themselves. */
+  read?: Set<Raw>;
 }
 
 function cached<K, V>(cache: { get(key: K): V | undefined; set(key: K, value: V): unknown }, key: K, make: () => V): V {
@@ -76,6 +78,7 @@ export class Scopes implements Loading {
   readonly options: ScopeOptions;
   inventory: Inventory;
   progress: PlayProgress | undefined;
+  onFault: Loading['onFault'];
   /** The folder of the current play's playbook, whose `group_vars` and `host_vars` count. */
   playbookFolder: string;
   private readonly magic: Layer;
@@ -207,8 +210,10 @@ export class Scopes implements Loading {
       get searchPath(): readonly string[] {
         return level && level.kind !== 'playbook' ? searchPathOf(level) : [folder];
       },
-      onSecret(): void {
+      onSecret(value): void {
         secrecy.secret = true;
+        secrecy.read ??= new Set();
+        secrecy.read.add(value);
       },
       warn: (message, at) => this.sources.warn(message, at, secrecy.secret),
     };
@@ -231,9 +236,17 @@ export class Scopes implements Loading {
     const entry = (host: string): Value => {
       const open = (secret: Raw): Value => this.templar(this.ladder(undefined), undefined, secrecy).resolve(secret);
       const shipped = this.sources.peer?.(host, open);
-      if (shipped !== undefined) return shipped;
+      // With `delegate_facts`, this run's own tasks set variables of a host that it knows nothing else of.
+      const given = this.hosts.get(host)?.state.set.values;
+      if (shipped !== undefined && !given?.size) return shipped;
       const ladder = this.ladder(undefined, host);
       const templar = this.templar(ladder, undefined, secrecy);
+      if (shipped instanceof Map) {
+        return new LazyDict(
+          () => [...shipped.keys(), ...(given?.keys() ?? [])],
+          (name) => (given?.has(name) ? templar.variable(String(name)) : shipped.get(name)),
+        );
+      }
       const holds = (name: Scalar): boolean => typeof name === 'string' && ladder.get(name) !== undefined;
       return new LazyDict(
         () => [...ladder.names()].filter((name) => name !== 'omit'),

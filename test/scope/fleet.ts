@@ -54,25 +54,30 @@ export async function fleet(files, { facts = {}, exports = {}, flags = {} } = {}
     passwordFile: (path, update) => passwords.set(path, update(passwords.get(path))).get(path),
     warn() {},
   };
-  const shares = new Shares(setting);
+  const opened: Shares[] = [];
+  const shares = () => (opened[0] ??= new Shares(setting));
+  function sent(host, only?) {
+    const { content } = shares().of(host, only);
+    return [JSON.stringify(content), ...content.tree.files.map(({ hash }) => blobs.get(hash)())].join(' ');
+  }
   return {
-    shares,
+    get shares() {
+      return shares();
+    },
     passwords,
     check: () =>
       checkProject(setting).map(
         ({ level, at, message }) => `${level} ${at?.file.replace(`${revision.root}/`, '')}:${at?.line} ${message}`,
       ),
 
+    sent,
+
     /** The words that start with MARK in all the bytes that a host is sent. */
-    marks(host, only?) {
-      const { content } = shares.of(host, only);
-      const sent = [JSON.stringify(content), ...content.tree.files.map(({ hash }) => blobs.get(hash)())].join(' ');
-      return [...new Set(sent.match(/MARK\w+/g))].sort();
-    },
+    marks: (host, only?) => [...new Set(sent(host, only).match(/MARK\w+/g))].sort(),
 
     /** Runs a host's share, and gives each debug message, each failure's text, and 'skipped' for each skipped task. */
-    async run(host) {
-      const content = JSON.parse(JSON.stringify(shares.of(host).content));
+    async run(host, errorKey = 'error') {
+      const content = JSON.parse(JSON.stringify(shares().of(host).content));
       const root = join(scratch(), 'agent/project');
       for (const path of ['.', ...content.tree.folders]) mkdirSync(join(root, path), { recursive: true });
       for (const { path, hash, mode } of content.tree.files) {
@@ -80,7 +85,7 @@ export async function fleet(files, { facts = {}, exports = {}, flags = {} } = {}
         writeFileSync(join(root, path), blobs.get(hash)(), { mode });
       }
       const said = [];
-      const listener = ({ type, status, result, error, looped, task }) => {
+      const listener = ({ type, status, result, looped, task, [errorKey]: error }) => {
         if (type !== 'item' && (type !== 'result' || looped)) return;
         if (status === 'failed') said.push(`failed: ${error}`);
         else if (status === 'skipped') said.push('skipped');

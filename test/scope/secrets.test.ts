@@ -123,15 +123,18 @@ test('an encrypted file goes to the host that names it', async () => {
 });
 
 test('a path that only the host knows gets no encrypted file without a grant', async () => {
-  const site = play('web', 'set_fact: {me: web1}', say("lookup('file', me ~ '.key')"));
+  const site = play('web', '{debug: {msg: web1}, register: me}', say("lookup('file', me.msg ~ '.key')"));
   const bare = await fleet({ ...keys, 'site.yml': site });
-  expect([bare.marks('web1'), await bare.run('web1')]).toEqual([['MARKplain'], failure('files: \\[files/web1.key\\]')]);
+  expect([bare.marks('web1'), await bare.run('web1')]).toEqual([
+    ['MARKplain'],
+    ['web1', ...failure('files: \\[files/web1.key\\]')],
+  ]);
   const granted = await fleet({
     ...keys,
     'site.yml': site,
     'towline.yml': 'grants: [{to: web1, files: [files/web1.key]}]',
   });
-  expect([await granted.run('web1'), granted.marks('web2')]).toEqual([['MARK1'], ['MARKplain']]);
+  expect([await granted.run('web1'), granted.marks('web2')]).toEqual([['web1', 'MARK1'], ['MARKplain']]);
 });
 
 test('includes are followed by item, by glob, and when they lead back to themselves', async () => {
@@ -145,7 +148,7 @@ test('includes are followed by item, by glob, and when they lead back to themsel
     'site.yml': play(
       'web',
       '{include_tasks: tasks/each.yml, loop: [web1], loop_control: {loop_var: name}}',
-      'set_fact: {x: x}',
+      'set_fact: {x: "{{ ansible_hostname | default(\'x\') }}"}',
       'include_tasks: "tasks/for-{{ x }}.yml"',
     ),
   });
