@@ -66,7 +66,9 @@ export function gatherFacts({ subset = ['all'], filter = [], ...options }: Gathe
   return {
     facts,
     settle(): void {
-      for (const group of groups) if (group.names.some((name) => facts.has(name))) read(group);
+      const wanted = groups.filter((group) => group.names.some((name) => facts.has(name)));
+      machine.readAhead(wanted.flatMap((group) => group.commands?.(machine) ?? []));
+      for (const group of wanted) read(group);
     },
   };
 }

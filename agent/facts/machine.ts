@@ -1,8 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { quote } from '#shared/python/shlex.ts';
 import type { Plain, PlainRecord } from '#shared/values/plain.ts';
 
 const SYSTEM_FOLDERS = ['/sbin', '/usr/sbin', '/usr/local/sbin'];
+
+export type Argv = readonly [program: string, ...args: string[]];
 
 export function orNothing<T>(read: () => T): T | undefined {
   try {
@@ -44,6 +47,7 @@ export class Machine {
   }
 
   which(program: string): string | undefined {
+    if (program.startsWith('/')) return program;
     const folders = [...(this.environment.PATH ?? '').split(':').filter(Boolean), ...SYSTEM_FOLDERS];
     return folders.map((folder) => `${folder}/${program}`).find((path) => this.exists(path));
   }
@@ -55,8 +59,27 @@ export class Machine {
     return this.outputs.get(key);
   }
 
+  /**
+   * Gets several outputs through one shell, since for Node to start a process costs more than these programs do. If the
+   * shell fails or runs out of time, each is run alone when it is asked for.
+   */
+  readAhead(commands: readonly Argv[]): void {
+    const unread = [...new Map(commands.map((argv) => [argv.join('\0'), argv]))].flatMap(
+      ([key, [program, ...args]]) => {
+        const path = this.outputs.has(key) ? undefined : this.which(program);
+        return path === undefined ? [] : [{ key, line: [path, ...args].map(quote).join(' ') }];
+      },
+    );
+    if (unread.length < 2) return;
+    const script = unread.map(({ line }) => `${line}; printf '\\0%s\\0' $?`).join('\n');
+    const parts = this.run('/bin/sh', ['-c', script])?.split('\0');
+    if (parts?.length !== 2 * unread.length + 1) return;
+    for (const [index, { key }] of unread.entries())
+      this.outputs.set(key, parts[2 * index + 1] === '0' ? parts[2 * index] : undefined);
+  }
+
   private run(program: string, args: readonly string[]): string | undefined {
-    const path = program.startsWith('/') ? program : this.which(program);
+    const path = this.which(program);
     if (path === undefined) return undefined;
     const { status, stdout } = spawnSync(path, args, {
       encoding: 'utf8',
@@ -76,6 +99,8 @@ export interface FactGroup {
   readonly subset: string;
   /** Every fact that `read` may give. */
   readonly names: readonly string[];
+  /** Quick programs whose output `read` asks for. Naming them here only saves time. */
+  commands?(machine: Machine): readonly Argv[];
   /** `gatheredAt` is when the facts were asked for, in milliseconds since the epoch. */
   read(machine: Machine, gatheredAt: number): PlainRecord;
 }

@@ -1,7 +1,7 @@
 import { networkInterfaces } from 'node:os';
 import { basename } from 'node:path';
 import type { PlainRecord } from '#shared/values/plain.ts';
-import { type FactGroup, fact, type Machine, orNothing } from './machine.ts';
+import { type Argv, type FactGroup, fact, type Machine, orNothing } from './machine.ts';
 
 const DEVICES = '/sys/class/net';
 
@@ -16,6 +16,15 @@ const TYPES: Readonly<Record<string, string>> = {
 
 /** The default route is the one that leads to these. They are only looked up in the routing table. */
 const FAR_AWAY = { 4: '8.8.8.8', 6: '2404:6800:400a:800::1012' };
+const ADDRESSES: Argv = ['ip', '-o', 'address', 'show'];
+
+function routeOut(family: 4 | 6): Argv {
+  return ['ip', `-${family}`, 'route', 'get', FAR_AWAY[family]];
+}
+
+function localRoutes(family: 4 | 6): Argv {
+  return ['ip', `-${family}`, 'route', 'show', 'table', 'local'];
+}
 
 interface Address {
   readonly device: string;
@@ -50,7 +59,7 @@ function parseAddress(line: string): Address[] {
 
 /** Node's own list lacks broadcast addresses, scopes and every device that is down. */
 function addresses(machine: Machine): Address[] {
-  const all = (machine.output('ip', '-o', 'address', 'show') ?? '').split('\n').flatMap(parseAddress);
+  const all = (machine.output(...ADDRESSES) ?? '').split('\n').flatMap(parseAddress);
   return [...all.filter(({ secondary }) => !secondary), ...all.filter(({ secondary }) => secondary)];
 }
 
@@ -106,7 +115,7 @@ function describe(machine: Machine, name: string): PlainRecord {
 }
 
 function defaultRoute(machine: Machine, family: 4 | 6): PlainRecord {
-  const route = machine.output('ip', `-${family}`, 'route', 'get', FAR_AWAY[family]) ?? '';
+  const route = machine.output(...routeOut(family)) ?? '';
   const [gateway, device, address] = ['via', 'dev', 'src'].map(
     (word) => new RegExp(` ${word} (?:inet6 )?(\\S+)`).exec(route)?.[1],
   );
@@ -132,7 +141,7 @@ function allAddresses(machine: Machine, wanted: 4 | 6): string[] {
 }
 
 function reachable(machine: Machine, family: 4 | 6): string[] {
-  const table = machine.output('ip', `-${family}`, 'route', 'show', 'table', 'local') ?? '';
+  const table = machine.output(...localRoutes(family)) ?? '';
   return [...new Set(table.match(/(?<=^local )\S+/gm))];
 }
 
@@ -145,9 +154,15 @@ export function networkGroups(machine: Machine): FactGroup[] {
     ...names.map((name) => fact(name.replace(/[-:]/g, '_'), () => describe(machine, name), 'network')),
     fact('interfaces', () => names.map((name) => name.replaceAll(':', '_')), 'network'),
     ...([4, 6] as const).flatMap((family) => [
-      fact(`default_ipv${family}`, () => defaultRoute(machine, family), 'network'),
+      {
+        ...fact(`default_ipv${family}`, () => defaultRoute(machine, family), 'network'),
+        commands: () => [ADDRESSES, routeOut(family)],
+      },
       fact(`all_ipv${family}_addresses`, () => allAddresses(machine, family), 'network'),
     ]),
-    fact('locally_reachable_ips', () => ({ ipv4: reachable(machine, 4), ipv6: reachable(machine, 6) }), 'network'),
+    {
+      ...fact('locally_reachable_ips', () => ({ ipv4: reachable(machine, 4), ipv6: reachable(machine, 6) }), 'network'),
+      commands: () => [localRoutes(4), localRoutes(6)],
+    },
   ];
 }

@@ -1,5 +1,5 @@
 import type { PlainRecord } from '#shared/values/plain.ts';
-import { type FactGroup, fact, type Machine } from './machine.ts';
+import { type Argv, type FactGroup, fact, type Machine } from './machine.ts';
 
 function selinux(machine: Machine): PlainRecord {
   const enforce = machine.text('/sys/fs/selinux/enforce');
@@ -14,8 +14,10 @@ function selinux(machine: Machine): PlainRecord {
   };
 }
 
+const CAPSH: Argv = ['capsh', '--print'];
+
 function capabilities(machine: Machine): PlainRecord {
-  const current = /^Current: (.*)/m.exec(machine.output('capsh', '--print') ?? '')?.[1]?.trim();
+  const current = /^Current: (.*)/m.exec(machine.output(...CAPSH) ?? '')?.[1]?.trim();
   if (current === undefined) return { system_capabilities: 'N/A', system_capabilities_enforced: 'N/A' };
   const all = current === '=ep';
   return {
@@ -42,6 +44,11 @@ export const SECURITY: readonly FactGroup[] = [
   fact('selinux_python_present', () => true, 'selinux'),
   fact('apparmor', (machine) => ({ status: machine.exists('/sys/kernel/security/apparmor') ? 'enabled' : 'disabled' })),
   fact('fips', (machine) => machine.text('/proc/sys/crypto/fips_enabled') === '1'),
-  { subset: 'caps', names: ['system_capabilities', 'system_capabilities_enforced'], read: capabilities },
+  {
+    subset: 'caps',
+    names: ['system_capabilities', 'system_capabilities_enforced'],
+    read: capabilities,
+    commands: () => [CAPSH],
+  },
   ...['dsa', 'rsa', 'ecdsa', 'ed25519'].map(hostKey),
 ];

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Plain, PlainRecord } from '#shared/values/plain.ts';
-import { type FactGroup, fact, type Machine, orNothing } from './machine.ts';
+import { type Argv, type FactGroup, fact, type Machine, orNothing } from './machine.ts';
 import { serviceManager } from './platform.ts';
 
 function commandLine(machine: Machine): PlainRecord {
@@ -33,15 +33,18 @@ function resolver(machine: Machine): PlainRecord {
   return facts;
 }
 
-/** The host's own Python. Roles choose package names by its major version, so that is given even if there is none. */
-function python(machine: Machine): PlainRecord {
-  const program =
-    ['/usr/bin/python3', '/usr/libexec/platform-python'].find((path) => machine.exists(path)) ?? 'python3';
-  const answer = machine.output(
-    program,
+function pythonVersion(machine: Machine): Argv {
+  const program = ['/usr/bin/python3', '/usr/libexec/platform-python'].find((path) => machine.exists(path));
+  return [
+    program ?? 'python3',
     '-ISc',
     'import sys; print(*sys.version_info, sys.implementation.name, sys.executable)',
-  );
+  ];
+}
+
+/** The host's own Python. Roles choose package names by its major version, so that is given even if there is none. */
+function python(machine: Machine): PlainRecord {
+  const answer = machine.output(...pythonVersion(machine));
   if (answer === undefined) return { python: { version: { major: 3 }, version_info: [3] }, python_version: '3' };
   const [major, minor, micro, releaselevel, serial, type, executable] = answer.trim().split(' ');
   const version = {
@@ -57,9 +60,11 @@ function python(machine: Machine): PlainRecord {
   };
 }
 
+const SYSTEMD_VERSION: Argv = ['systemctl', '--version'];
+
 function systemd(machine: Machine): Plain {
   const [title, features] =
-    (serviceManager(machine) === 'systemd' && machine.output('systemctl', '--version')?.split('\n')) || [];
+    (serviceManager(machine) === 'systemd' && machine.output(...SYSTEMD_VERSION)?.split('\n')) || [];
   return title === undefined ? undefined : { features, version: Number.parseInt(title.split(' ')[1] ?? '', 10) };
 }
 
@@ -71,9 +76,9 @@ function isChroot(machine: Machine): boolean {
 
 export const SOFTWARE: readonly FactGroup[] = [
   { subset: 'cmdline', names: ['cmdline', 'proc_cmdline'], read: commandLine },
-  { subset: 'python', names: ['python'], read: python },
+  { subset: 'python', names: ['python'], read: python, commands: (machine) => [pythonVersion(machine)] },
   { subset: 'platform', names: ['python_version'], read: python },
   fact('dns', resolver),
-  fact('systemd', systemd),
+  { ...fact('systemd', systemd), commands: () => [SYSTEMD_VERSION] },
   fact('is_chroot', isChroot, 'chroot'),
 ];
