@@ -3,6 +3,7 @@ import { Readings } from '../host/readings.ts';
 import { findUser, localGroups } from '../module/accounts.ts';
 import type { Become, Completion, Invocation } from '../module/invocation.ts';
 import { fail } from '../module/module.ts';
+import { askEarly } from '../modules/services/units.ts';
 import type { UserProcess } from './become.ts';
 import type { Site } from './converge.ts';
 import { runHere } from './here.ts';
@@ -45,6 +46,7 @@ function noting(invocation: Invocation, errors: unknown[], { readings }: Site): 
 export class ModuleRunner {
   private readonly site: Site;
   private readonly processes = new Map<string, UserProcess>();
+  private begun = false;
 
   constructor(baseEnvironment: Record<string, string>) {
     this.site = { environment: baseEnvironment, readings: new Readings() };
@@ -56,6 +58,7 @@ export class ModuleRunner {
     const noted = noting(invocation, errors, this.site);
     let completion: Completion;
     try {
+      await this.lookAhead(invocation);
       const other = invocation.become && (await this.processFor(invocation.become));
       completion = await (other ? other.run(noted, this.site.readings) : runHere(noted, this.site));
     } catch (error) {
@@ -71,9 +74,20 @@ export class ModuleRunner {
     this.processes.clear();
   }
 
+  /** Once, at the run's first module. */
+  private async lookAhead({ task }: Invocation): Promise<void> {
+    if (this.begun) return;
+    this.begun = true;
+    await askEarly(this.host(), task);
+  }
+
+  private host(): LocalHost {
+    return new LocalHost(this.site.environment, this.site.readings, () => {});
+  }
+
   /** Nothing if this process is that user already. */
   async processFor(become: Become): Promise<UserProcess | undefined> {
-    const host = new LocalHost(this.site.environment, this.site.readings, () => {});
+    const host = this.host();
     if (become.user === 'root' && host.uid === 0) return undefined;
     const user = await findUser(host, /^#?\d+$/.test(become.user) ? Number(become.user.replace('#', '')) : become.user);
     if (!user) fail(`become_user '${become.user}' does not exist on this host`);

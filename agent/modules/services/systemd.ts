@@ -3,9 +3,8 @@ import type { Changes } from '../../module/change.ts';
 import { flags } from '../../module/flags.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, str } from '../../module/params.ts';
-import { program } from '../../module/run.ts';
 import { initScript, startsIn } from './init-scripts.ts';
-import { type Properties, provenEnabled, provenRunning, type Systemctl, showUnit } from './units.ts';
+import { type Properties, provenEnabled, type Systemctl, showUnit, systemctlFor } from './units.ts';
 
 const params = {
   name: str('One unit. A name without a suffix is a service.', { aliases: ['service', 'unit'] }),
@@ -35,16 +34,6 @@ const params = {
 };
 
 type SystemdArgs = Args<typeof params>;
-
-function systemctlFor(host: Host, { scope, no_block, force }: SystemdArgs): Systemctl {
-  const system = scope === 'system';
-  const argv = [
-    program(host, 'systemctl'),
-    ...flags({ [`--${scope}`]: !system, '--no-block': no_block, '--force': force }),
-  ];
-  const env = { XDG_RUNTIME_DIR: host.env.XDG_RUNTIME_DIR ?? `/run/user/${host.uid}` };
-  return { argv, env, system, query: (...words) => host.query({ argv: [...argv, ...words], env }) };
-}
 
 /** In a chroot or an image being built, units can be enabled but nothing runs. */
 function isOffline(host: Host): boolean {
@@ -111,10 +100,6 @@ export default defineModule({
       else yield* order(systemctl, verb);
     }
     if (!name) return { name: name ?? null, status: {} };
-
-    const onlyRunning = state === 'started' && enabled !== false && !masked && systemctl.system;
-    if (task.resultUnread && onlyRunning && provenRunning(host, name, enabled === true))
-      return { name, enabled, state };
 
     const unit = args.scope === 'global' ? undefined : await showUnit(systemctl, name, host, task);
     const load = unit?.get('LoadState');
