@@ -23,9 +23,10 @@ function describeAlike(findings: readonly Checked[], root: string, hostCount: nu
     const whose = hosts.length === 0 || hosts.length === hostCount ? '' : ` (${someOf(hosts)})`;
     return at ? [describePosition(at, root) + whose] : [];
   });
-  const { message, hint } = findings[0] as Checked;
+  const { message } = findings[0] as Checked;
+  const hints = new Set(findings.flatMap(({ hint }) => hint ?? []));
   const lines = places.length === 1 ? [`${places[0]}: ${message}`] : [message, ...places];
-  return `  ${[...lines, ...(hint ? [hint] : [])].join('\n    ')}\n`;
+  return `  ${[...lines, ...hints].join('\n    ')}\n`;
 }
 
 /** A report by file and line. */

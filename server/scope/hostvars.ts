@@ -139,5 +139,5 @@ export function followHostvars(
         );
     });
   };
-  withAll(site, owner, withOwners, SELF);
+  withAll(site, (possible) => owner(Object.assign(possible, { widely: true })), withOwners, SELF);
 }

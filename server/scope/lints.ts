@@ -15,7 +15,7 @@ import { type Site, tell } from './site.ts';
 
 const FORMS: Readonly<Partial<Record<OnceForm, string>>> = {
   command: 'this command has no creates, removes or changed_when',
-  restart: 'this restart is not in a handler',
+  restart: 'this restart or reload is not in a handler',
   import: 'this database import has no guard',
   reset: 'this firewall reset has no guard',
 };
@@ -101,9 +101,10 @@ export function lintExpression(
     tell(site, { level: 'warning', message: `the ${node.kind} '${node.name}' is not supported`, at: at() });
   }
   const { action, args } = site.level as Partial<Task>;
+  const sets = builtinName(action ?? '') === 'set_fact';
   if (
     typeof action !== 'string' ||
-    !WRITERS.test(action) ||
+    !(sets || WRITERS.test(action)) ||
     args?.get('force') === false ||
     args?.get('update_password') === 'on_create'
   )
@@ -112,7 +113,9 @@ export function lintExpression(
   if (what)
     tell(site, {
       level: 'warning',
-      message: `this puts ${what} in what a task writes, so the task would change at every tick`,
+      message: sets
+        ? `this sets a variable to ${what}, so a task that writes it would change at every tick`
+        : `this puts ${what} in what a task writes, so the task would change at every tick`,
       at: at(),
       hint,
     });

@@ -72,6 +72,11 @@ export function settle(view: View, node: Expression, locals: Locals): Value | un
   return open ? undefined : attempt(() => view.templar.evaluate(node));
 }
 
+function soleExpression(raw: Raw | undefined): Expression | undefined {
+  const [only, ...more] = (raw instanceof Template && attempt(() => parseTemplate(raw.source, raw.at).tree)) || [];
+  return only?.kind === 'output' && more.length === 0 ? only.value : undefined;
+}
+
 function capped(values: Value[]): Value[] {
   const distinct = [...new Set(values)];
   return distinct.length > MAX_CHOICES ? [UNKNOWN] : distinct;
@@ -91,6 +96,8 @@ function joined(parts: Value[][]): Value[] {
 
 /** Works out what a value may be on a host. What only the host knows is UNKNOWN, and what is undefined is left out. */
 export class Possibilities {
+  /** Lists of hosts may have the host's own name even where the project takes it out. */
+  widely = false;
   private depth = 0;
 
   constructor(
@@ -101,6 +108,8 @@ export class Possibilities {
 
   ofRaw(raw: Raw): Value[] {
     if (isScalar(raw)) return [raw];
+    const wide = this.widely ? soleExpression(raw) : undefined;
+    if (wide && this.dropsOwnName(wide, new Map())) return this.ofNode(wide, new Map());
     const settled = holdsVolatile(raw) ? undefined : attempt(() => this.view.templar.finalize(raw));
     if (settled !== undefined) return settled === OMIT ? [] : [settled];
     return this.deeper(() => {
@@ -112,6 +121,7 @@ export class Possibilities {
   }
 
   ofNode(node: Expression, locals: Locals): Value[] {
+    if (this.widely && this.dropsOwnName(node, locals)) return this.deeper(() => this.byParts(node, locals));
     const settled = settle(this.view, node, locals);
     if (settled instanceof Undefined || settled === OMIT) return [];
     // A container gets its members as they are read, and one of them may not be settled.
@@ -131,6 +141,21 @@ export class Possibilities {
       );
     if (lookup === 'list') return terms.flatMap(itemsOf);
     return lookup === 'items' ? terms.flatMap((each) => asList(each)).flatMap((each) => asList(each)) : [UNKNOWN];
+  }
+
+  /** `groups.all | difference([inventory_hostname])` is a long list of its own for each host, and `groups.all` one for all. */
+  private dropsOwnName(node: Expression, locals: Locals, depth = 0): boolean {
+    if (node.kind === 'name' && !locals.has(node.name) && depth < MAX_DEPTH) {
+      const defined = soleExpression(this.view.ladder.get(node.name));
+      return defined !== undefined && this.dropsOwnName(defined, new Map(), depth + 1);
+    }
+    if (node.kind !== 'filter' || !SELECTING.has(shortName(node.name))) return false;
+    const [first, second] = node.args.positional;
+    const [dropped, ...more] = first?.kind === 'list' ? first.items : [second ?? first];
+    const isOwn = more.length === 0 && dropped?.kind === 'name' && dropped.name === 'inventory_hostname';
+    return (
+      (isOwn && /^(difference|reject)$/.test(shortName(node.name))) || this.dropsOwnName(node.input, locals, depth)
+    );
   }
 
   private deeper(work: () => Value[]): Value[] {

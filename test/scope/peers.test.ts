@@ -88,3 +88,17 @@ by_host: "{{ hostvars[ansible_hostname].plain }}"`,
   expect([marks('evil'), marks('reader')]).toEqual([[], []]);
   expect(await run('reader')).toEqual(['{{ 7 * 7 }}', 'true-address', ...failure('cannot be worked out')]);
 });
+
+test.each([
+  'groups.app | difference([inventory_hostname])',
+  "groups.app | reject('equalto', inventory_hostname) | sort",
+  'others',
+])('hosts that each read all the others share one list of peers: %s', async (list) => {
+  const { run, shares } = await fleet({
+    ...project,
+    'group_vars/app': 'others: "{{ groups.app | difference([inventory_hostname]) }}"',
+    'site.yml': play('app', each('{{ hostvars[h].port | default(80) }}', `h in ${list}`)),
+  });
+  expect([await run('app1'), await run('app2')]).toEqual([['80 '], ['81 ']]);
+  expect(shares.of('app1').content.peers).toBe(shares.of('app2').content.peers);
+});

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { scratch } from '../support/towline.ts';
+import { scratch, towline } from '../support/towline.ts';
 import { fleet, inline, play, say, vaulted } from './fleet.ts';
 
 const base = {
@@ -147,4 +147,20 @@ test('check tells every task and role that does not load, and goes on', async ()
   const site = `${play('web', '{ping: , debug: }', 'import_tasks: gone.yml', 'no_such_module: {}')}  roles: [gone]`;
   const lines = (await project(site)).check().map((line) => line.split(' ', 2).join(' '));
   expect(lines).toEqual([4, 5, 6, 7].map((line) => `error site.yml:${line}`));
+});
+
+test('check tells of a random value that reaches a file through set_fact', async () => {
+  const { check } = await project(play('web', 'set_fact: {port: "{{ 999 | random }}"}'));
+  expect(check()).toEqual([expect.stringMatching(/^warning site.yml:4 this sets a variable to a random value/)]);
+});
+
+test('check goes on past a setting that is not supported, and gives the hint for each place', async () => {
+  const cwd = scratch({
+    'ansible.cfg': '[defaults]\nvars_plugins = plugins\n',
+    'plugins/mine.py': '',
+    hosts: 'web1',
+    'site.yml': play('all', ...['one', 'two'].map((name) => `{name: ${name}, ping: , delegate_to: localhost}`)),
+  });
+  const { code, stdout } = await towline(['check'], { cwd });
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/ansible.cfg:2: the vars plugin.*"one".*"two"/s)]);
 });

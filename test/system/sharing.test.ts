@@ -36,8 +36,14 @@ const PROJECT = {
     - command: ls /{{ db_password }}
       changed_when: false
       ignore_errors: true
+    - lineinfile: { path: /etc/db.key, line: appended }
+    - fail: { msg: "no luck with {{ db_password }}" }
+      when: "'rotated' in db_password"
 `,
 };
+const HOOK = `require('http').createServer((request, response) => {
+  request.on('end', () => response.end()).pipe(require('fs').createWriteStream('/srv/alerts', { flags: 'a' }));
+}).listen(9000, '127.0.0.1');`;
 const MARKERS = ['app-token', 'app1-own', 'db-key', 'db-password', 'db-rotated', 'unused'];
 
 let server: ServerHost;
@@ -71,7 +77,11 @@ const servers = (...names) => names.map((name) => `server ${hosts[name].address}
 beforeAll(async () => {
   server = await bootServer();
   server.write('/etc/towline-vault', PASSWORD);
-  await server.sh(`sed -i 's|"$| --vault-password-file /etc/towline-vault"|' /etc/default/towline-server`);
+  await server.sh(
+    `sed -i 's|"$| --vault-password-file /etc/towline-vault --alert-webhook http://127.0.0.1:9000/"|' /etc/default/towline-server`,
+  );
+  server.write('/srv/hook.cjs', HOOK);
+  await server.sh('systemd-run -q -u hook /mnt/node /srv/hook.cjs');
   await server.start();
   await server.publish(PROJECT);
 });
@@ -102,14 +112,33 @@ test('each host holds the secrets that it uses, and no other', async () => {
   ]);
 });
 
-test("after a rotation no secret, old or new, is in a log, a report or the server's files", async () => {
+test("after a rotation no secret, old or new, is in a log, a report, a page, an alert or the server's files", async () => {
   await server.publish({ 'group_vars/all/vault.yml': secrets('MARKER-db-rotated') });
   await soon(() => hosts.db1.read('/etc/db.conf'), 60_000).toBe('MARKER-db-rotated\n');
   await soon(async () => (await server.json('runs db1')).length, 60_000).toBeGreaterThan(1);
-  const runs = (await server.json('runs db1')).map(
-    ({ id }) => `towline runs --id ${id}; towline runs --id ${id} --json`,
-  );
-  const shown = ['towline status --json', 'towline facts --json', ...runs].join('; ');
+  await soon(async () => (await server.attempt('cat /srv/alerts')).stdout, 90_000).toContain('db1');
+  const ids = (await server.json('runs db1')).map(({ id }) => id);
+  const runs = ids.map((id) => `towline runs --id ${id}; towline runs --id ${id} --json`);
+  const { token } = JSON.parse(await server.sh('cat /var/lib/towline/server/login.json'));
+  const curl = 'curl -fsSk -b /tmp/cookies -c /tmp/cookies';
+  await server.sh(`${curl} --data-urlencode token=${token} https://localhost:7373/login`);
+  const paths = [
+    '',
+    'runs',
+    'revisions',
+    ...Object.keys(hosts).map((name) => `hosts/${name}`),
+    ...ids.map((id) => `runs/${id}`),
+  ];
+  const pages = paths.map((path) => `${curl} https://localhost:7373/${path}`);
+  expect(await server.sh(`${curl} https://localhost:7373/hosts/db1`)).toContain('vault_db');
+  const shown = [
+    'towline status --json',
+    'towline facts --json',
+    'towline audit',
+    'cat /srv/alerts',
+    ...runs,
+    ...pages,
+  ].join('; ');
   expect(await markersOn(server, '/var/lib/private/towline /var/cache/private', shown)).toEqual([]);
   expect(await markersOn(hosts.db1, '/var/log', 'towline agent status --json')).toEqual([]);
 });
