@@ -1,3 +1,4 @@
+import { playOf } from '#shared/playbook/model.ts';
 import { Deferred, type RawDict } from '#shared/values/value.ts';
 import type { GatherOptions } from '../facts/gather.ts';
 import { bool, int, path, strings } from '../module/params.ts';
@@ -33,7 +34,10 @@ export const setup = defineAction({
   params: PARAMS,
   connects: true,
   async perform(args, context) {
-    const { run, evaluation, environment } = context;
+    const { run, task, evaluation } = context;
+    // Where a task would start under Ansible: beside the playbook when local, and at home over SSH, as on an agent.
+    const start = run.safeguards ? run.environment.HOME : playOf(task).folder;
+    const environment = { PWD: start ?? '/', ...context.environment };
     const { gatherFacts } = await import('../facts/gather.ts');
     const options = {
       subset: args.gather_subset,

@@ -69,11 +69,11 @@ function link(machine: Machine, device: string): PlainRecord {
   const word = (file: string): string | undefined => read(file)?.split(' ')[0];
   const target = (file: string): string | undefined => basename(machine.link(`${folder}/${file}`) ?? '') || undefined;
   const mac = read('address');
-  const speed = read('speed');
+  const [speed, mtu] = [read('speed'), read('mtu')];
   return {
     device,
     macaddress: mac === '00:00:00:00:00:00' ? undefined : mac,
-    mtu: Number(read('mtu')),
+    mtu: mtu === undefined ? undefined : Number(mtu),
     active: read('operstate') !== 'down',
     module: target('device/driver/module'),
     type: TYPES[read('type') ?? ''] ?? 'unknown',

@@ -6,6 +6,9 @@ import type { FactGroup } from './machine.ts';
 const MINIMAL = `apparmor caps cmdline date_time distribution dns env fips local lsb pkg_mgr platform python selinux
   service_mgr ssh_pub_keys user`.split(/\s+/);
 
+/** What `all` still gives beside `!min`: Ansible reaches these by their facts' own names too. */
+const KEPT_BY_ALL = ['user', 'caps', 'ssh_pub_keys'];
+
 /** Subsets that bring others with them. */
 const BRINGS: Readonly<Record<string, readonly string[]>> = {
   hardware: ['platform'],
@@ -37,9 +40,11 @@ export function selectGroups(groups: readonly FactGroup[], asked: readonly strin
   };
   const wanted = asked.filter((name) => !name.startsWith('!'));
   const unwanted = asked.filter((name) => name.startsWith('!')).map((name) => name.slice(1));
-  const excluded = unwanted.flatMap((name) => (name === 'min' ? MINIMAL : name));
+  const everything = wanted.includes('all') && !unwanted.includes('all');
+  const minimal = MINIMAL.filter((subset) => !(everything && KEPT_BY_ALL.includes(subset)));
+  const excluded = unwanted.flatMap((name) => (name === 'min' ? minimal : name));
   const named = wanted.filter((name) => name !== 'all' && name !== 'min').flatMap(expand);
-  const implied = expand(wanted.includes('all') && !unwanted.includes('all') ? 'all' : 'min');
+  const implied = expand(everything ? 'all' : 'min');
   const chosen = [...named, ...implied.filter((subset) => !excluded.includes(subset))];
   const all = new Set(chosen.flatMap((subset) => [subset, ...(BRINGS[subset] ?? [])]));
   return groups.filter(({ subset }) => all.has(subset));

@@ -7,6 +7,7 @@ import { expectDict, expectString, isList, truthy } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import { callPlugin, type Plugin, plugin, type Registry } from '../templating/plugin.ts';
 import { defined, UndefinedError } from '../values/absence.ts';
+import { isPlain, isSettled, markSettled } from '../values/settled.ts';
 import { type Dict, isDict, tuple, type Value } from '../values/value.ts';
 import { choose, expectList } from './arguments.ts';
 import { flatten } from './lists.ts';
@@ -47,7 +48,8 @@ export function mergeDicts(weaker: Dict, stronger: Dict, recursive: boolean, lis
     if (recursive && isDict(old) && isDict(value)) merged.set(key, mergeDicts(old, value, recursive, listMerge));
     else merged.set(key, isList(old) && isList(value) ? mergeLists(old, value) : value);
   }
-  return merged;
+  // So that growing a dict in a loop never walks it. A template that changes its values works on copies, which are not settled.
+  return isSettled(weaker) && isPlain(stronger) ? markSettled(merged) : merged;
 }
 
 export function member(dict: Dict, key: Value): Value | undefined {

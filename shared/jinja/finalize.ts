@@ -46,7 +46,7 @@ type Use = 'storing' | 'printing' | 'lookup';
 /** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
 export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'storing'): Value {
   if (typeof root !== 'object' || root === null) return root;
-  if (isSettled(root)) return root instanceof Map ? new Map(root) : markSettled((root as Value[]).slice());
+  if (isSettled(root)) return markSettled(root instanceof Map ? new Map(root) : (root as Value[]).slice());
   let count = 0;
   const visit = (value: Value, depth: number): Value => {
     if (typeof value !== 'object' || value === null) return value;

@@ -29,6 +29,10 @@ test.each([
     ['all', '!network', '!facter'],
     'distribution pkg_mgr hostname python_version env user_id service_mgr memtotal_mb mounts virtualization_type is_chroot',
   ],
+  [
+    ['all', '!min'],
+    'distribution hostname python_version user_id memtotal_mb mounts default_ipv4 virtualization_type is_chroot',
+  ],
   [['!all', '!env'], 'distribution pkg_mgr hostname python_version user_id service_mgr'],
   [
     ['hardware', '!hardware'],

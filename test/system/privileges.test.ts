@@ -69,6 +69,18 @@ describe('become', () => {
     expect(stdout).toContain('failed=0');
   });
 
+  test.each([
+    ['root', 'cy', 'cy 1002 /home/cy /home/cy cy cy'],
+    ['ana', 'root', 'root 0 /root /root root root'],
+  ])('gathers facts for %s as %s', async (user, other, expected) => {
+    host.write('/etc/ansible/facts.d/who.fact', '#!/bin/sh\necho "\\"$(id -un)\\""\n');
+    await host.sh('chmod -R a+rx /etc/ansible');
+    const names = ['user_id', 'effective_user_id', 'user_dir', 'env.HOME', 'env.USER', 'local.who'];
+    const msg = names.map((name) => `{{ ansible_${name} }}`).join(' ');
+    const { stdout } = await apply([{ setup: {}, become: true, become_user: other }, { debug: { msg } }], { user });
+    expect(stdout).toContain(`"msg": "${expected}"`);
+  });
+
   test('sees a group that the user has just joined', async () => {
     const { stdout } = await apply([...identify('cy'), { command: 'usermod -aG crew cy' }, ...identify('cy')]);
     expect(stdout.match(/groups=.*/g).map((groups) => groups.includes('crew'))).toEqual([false, true]);
