@@ -1,3 +1,4 @@
+import { opendirSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { basename } from 'node:path';
 import type { PlainRecord } from '#shared/values/plain.ts';
@@ -134,8 +135,20 @@ function defaultRoute(machine: Machine, family: 4 | 6): PlainRecord {
   };
 }
 
+/** In the kernel's own order, which Ansible's lists of addresses follow. `readdir` would sort them. */
+function unsortedDevices(): string[] {
+  const folder = opendirSync(DEVICES);
+  const names: string[] = [];
+  for (let entry = folder.readSync(); entry; entry = folder.readSync()) names.push(entry.name);
+  folder.closeSync();
+  return names;
+}
+
 function allAddresses(machine: Machine, wanted: 4 | 6): string[] {
+  const places = new Map(orNothing(unsortedDevices)?.map((name, index) => [name, index]));
+  const place = ({ device }: Address): number => places.get(device) ?? places.size;
   return addresses(machine)
+    .sort((a, b) => place(a) - place(b))
     .filter(({ family, facts }) => family === wanted && !/^127\.|^::1$/.test(facts.address))
     .map(({ facts }) => facts.address);
 }
