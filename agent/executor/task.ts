@@ -1,5 +1,5 @@
 import type { Outcome, TaskLabel } from '#shared/events/events.ts';
-import { builtinName, type Task } from '#shared/playbook/model.ts';
+import { builtinName, isInclude, type Task } from '#shared/playbook/model.ts';
 import { asTowlineError } from '#shared/source/error.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { RawDict } from '#shared/values/value.ts';
@@ -14,11 +14,6 @@ import { isRefusal, outcomeOf } from './outcome.ts';
 import type { Assignment } from './perform.ts';
 import { type Frame, type HostRun, isRunning, recapOf } from './state.ts';
 import { runSteps } from './steps.ts';
-
-function isInclude(task: Task): boolean {
-  const name = builtinName(task.action);
-  return name === 'include_tasks' || name === 'include_role';
-}
 
 /** Gives the hosts what the task registered and set. */
 function store(

@@ -1,5 +1,6 @@
 import { parseJson } from '#shared/python/json.ts';
 import { readLiteral } from '#shared/python/literal.ts';
+import { parseReal } from '#shared/python/numbers.ts';
 import { expandUser, expandVariables } from '#shared/python/paths.ts';
 import { str } from '#shared/python/repr.ts';
 import { split } from '#shared/python/shlex.ts';
@@ -14,8 +15,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 function toFloat(value: Value): number | undefined {
   if (typeof value !== 'string') return typeof value === 'object' ? undefined : Number(value);
-  const digits = value.trim().replace(/(?<=\d)_(?=\d)/g, '');
-  return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(digits) ? Number(digits) : undefined;
+  const number = parseReal(value);
+  return Number.isFinite(number) ? number : undefined;
 }
 
 function toList(value: Value): Value[] | undefined {

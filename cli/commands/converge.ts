@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { counted } from '#server/queries/wording.ts';
 import type { Asked } from '#server/routes/hosts.ts';
 import { TowlineError } from '#shared/source/error.ts';
+import { counted } from '#shared/text/counted.ts';
 import { connect } from '../operator/connection.ts';
 import { FILTER_HELP } from '../operator/steering.ts';
 import { someHosts, terminal } from '../operator/tables.ts';

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
-import { counted, PLAN_SECTIONS } from '#server/queries/wording.ts';
+import { PLAN_SECTIONS } from '#server/queries/wording.ts';
 import type { PlanEntry, PlanView } from '#server/routes/shapes.ts';
+import { counted } from '#shared/text/counted.ts';
 import { connect } from '../operator/connection.ts';
 import { addProjectOptions, type ProjectFlags, sendProject, whileLoading } from '../operator/project.ts';
 import { FILTER_HELP } from '../operator/steering.ts';

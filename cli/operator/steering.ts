@@ -1,6 +1,6 @@
-import { counted } from '#server/queries/wording.ts';
 import type { Steered } from '#server/routes/shapes.ts';
 import { TowlineError } from '#shared/source/error.ts';
+import { counted } from '#shared/text/counted.ts';
 import { connect } from './connection.ts';
 import { someHosts, terminal } from './tables.ts';
 

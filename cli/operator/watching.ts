@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { counted, describeRollout } from '#server/queries/wording.ts';
+import { describeRollout } from '#server/queries/wording.ts';
 import type { HostSummary, RolloutView, Watched } from '#server/routes/shapes.ts';
+import { counted } from '#shared/text/counted.ts';
 import { showProgress, withProgress } from '../output/progress.ts';
 import type { Connection } from './connection.ts';
 import { STATUS_COLOURS, terminal } from './tables.ts';

@@ -1,5 +1,6 @@
 import type { Checked } from '#server/scope/check.ts';
 import { describePosition } from '#shared/source/explanation.ts';
+import { counted } from '#shared/text/counted.ts';
 
 const HEADINGS = {
   error: 'Errors: these refuse a publish',
@@ -11,10 +12,6 @@ const NAMES_SHOWN = 3;
 export function someOf(names: readonly string[]): string {
   const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
   return names.slice(0, NAMES_SHOWN).join(', ') + more;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Each message is given once, with all its places under it. */

@@ -1,10 +1,11 @@
+import { counted } from '#shared/text/counted.ts';
 import { printable } from '#shared/text/printable.ts';
 import { listNames } from '../access/audit.ts';
 import type { Fleet } from '../fleet.ts';
 import { inSlices } from '../pacing.ts';
 import { overview } from '../queries/history.ts';
 import { listHosts } from '../queries/hosts.ts';
-import { counted, describeRollout } from '../queries/wording.ts';
+import { describeRollout } from '../queries/wording.ts';
 import type { HostSummary } from '../routes/shapes.ts';
 import type { Database, Row } from '../store/tables.ts';
 

@@ -1,13 +1,10 @@
 // What the commands, the dashboard and alerts all say in the same words.
+import { counted } from '#shared/text/counted.ts';
 import { formatDuration } from '#shared/text/duration.ts';
 import type { HostSummary, PlanEntry, RolloutView } from '../routes/shapes.ts';
 
 export function ago(time: string | null): string | null {
   return time && `${formatDuration((Date.now() - Date.parse(time)) / 1000)} ago`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function describeRollout({ revision, state, reason, waves, wave, hosts }: RolloutView): string {

@@ -2,6 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { ProjectFiles } from '../project/files.ts';
 import { decodeSource } from '../project/text.ts';
 import { type IniEntry, parseIni } from '../python/configparser.ts';
+import { expandUser, expandVariables } from '../python/paths.ts';
 import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { TRUE_WORDS } from '../values/boolean.ts';
@@ -30,10 +31,10 @@ interface Given {
 
 /** An absolute path, with `~` and environment variables expanded. */
 export function expandPath(path: string, folder: string, { env, home }: Pick<Surroundings, 'env' | 'home'>): string {
-  const expanded = path.replace(/\$(\w+)|\$\{(\w+)\}/g, (whole, bare, braced) => env[bare ?? braced] ?? whole);
+  const expanded = expandVariables(path, (name) => (Object.hasOwn(env, name) ? env[name] : undefined));
   return resolve(
     folder,
-    expanded.replace(/^~(?=\/|$)/, () => home),
+    expandUser(expanded, (user) => (user === '' ? home : undefined)),
   );
 }
 

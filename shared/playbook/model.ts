@@ -95,3 +95,9 @@ export function* tasksOf(steps: readonly Step[], { mainOnly = false } = {}): Gen
 export function builtinName(action: string | Template): string {
   return typeof action === 'string' ? action.replace(/^ansible\.(builtin|legacy)\./, '') : action.source;
 }
+
+/** Whether this is include_tasks or include_role, or stands where one was. */
+export function isInclude(level: Level): boolean {
+  if (level.kind !== 'task') return level.kind === 'include';
+  return ['include_tasks', 'include_role'].includes(builtinName((level as Task).action));
+}

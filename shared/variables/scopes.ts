@@ -3,7 +3,7 @@ import { type Inventory, LOCAL_NAMES } from '../inventory/inventory.ts';
 import { findInProject } from '../lookups/search.ts';
 import { asList, itemsAt } from '../playbook/keywords.ts';
 import type { Loading } from '../playbook/loading.ts';
-import { ancestry, builtinName, type Level, type Play, playOf, type Role, type Task } from '../playbook/model.ts';
+import { ancestry, isInclude, type Level, type Play, playOf, type Role } from '../playbook/model.ts';
 import type { TagSelection } from '../playbook/tags.ts';
 import type { Project } from '../project/project.ts';
 import { str } from '../python/repr.ts';
@@ -64,11 +64,6 @@ function cached<K, V>(cache: { get(key: K): V | undefined; set(key: K, value: V)
 function varsOf({ keywords }: Level, name: string): Layer[] {
   const values = keywords.get('vars');
   return isDict(values) ? [{ name, values }] : [];
-}
-
-function isInclude(level: Level): boolean {
-  if (level.kind !== 'task') return level.kind === 'include';
-  return ['include_tasks', 'include_role'].includes(builtinName((level as Task).action));
 }
 
 /** The precedence ladder: which variables are in force for any level of a playbook on any host. */
