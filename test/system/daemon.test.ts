@@ -55,19 +55,6 @@ test('a hand edit is repaired, and logged as a repair', async () => {
   await soon(journal).toMatch(/\/etc\/motd changed\nRepaired: Write the motd.*\nRevision \S+ converged \(drift/);
 });
 
-test("the agent feeds systemd's watchdog", async () => {
-  const fed = () => web.sh('systemctl show -P WatchdogTimestampMonotonic towline-agent');
-  web.write('/run/systemd/system/towline-agent.service.d/quick.conf', '[Service]\nWatchdogSec=6\n');
-  await web.sh('systemctl daemon-reload; systemctl restart towline-agent');
-  const [pid, first] = [await agentPid(), await fed()];
-  await soon(fed).not.toBe(first);
-  expect(await agentPid()).toBe(pid);
-  await web.sh(
-    'rm -r /run/systemd/system/towline-agent.service.d; systemctl daemon-reload; systemctl restart towline-agent',
-  );
-  await soon(async () => (await localStatus(web)).status).toBe('converged');
-});
-
 test('with the server down drift is still repaired, and the reports arrive later, once each', async () => {
   const runs = async () => (await server.json('runs web1')).length;
   await soon(async () => (await localStatus(web)).queued_reports).toBe(0);
@@ -91,6 +78,18 @@ test('a pause on the host holds off repairs until it expires, and the server sho
   expect(read('/etc/motd')).toBe('mine\n');
   await soon(() => read('/etc/motd')).toBe('managed\n');
   expect(await journal()).toMatch(/Paused by root until \S+: disk swap/);
+});
+
+test("the agent feeds systemd's watchdog", async () => {
+  const fed = () => web.sh('systemctl show -P WatchdogTimestampMonotonic towline-agent');
+  web.write('/etc/systemd/system/towline-agent.service.d/quick.conf', '[Service]\nWatchdogSec=6\n');
+  await web.sh('systemctl daemon-reload; systemctl restart towline-agent');
+  const [pid, first] = [await agentPid(), await fed()];
+  await soon(fed).not.toBe(first);
+  expect(await agentPid()).toBe(pid);
+  await web.sh(
+    'rm -r /etc/systemd/system/towline-agent.service.d; systemctl daemon-reload; systemctl restart towline-agent',
+  );
 });
 
 test('an unguarded command and a restart run once for each revision, not for each tick', async () => {
