@@ -21,6 +21,7 @@ import { parseArgs, promisify } from 'node:util';
 import { localLoginFile } from '#server/folder.ts';
 import { LAUNCHER } from '#shared/program.ts';
 import { Connection } from '../cli/operator/connection.ts';
+import { median, show, timed } from './measure.ts';
 
 const { values } = parseArgs({
   options: {
@@ -57,16 +58,6 @@ async function until(done: () => boolean): Promise<void> {
     if (Date.now() > deadline) throw new Error('timed out');
 }
 
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
-
-function median(times: number[]): number {
-  return times.toSorted((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
-}
-
 function procFile(pid: number | undefined, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
@@ -83,10 +74,6 @@ function memory(pid: number | undefined, field: string): number {
 function cpuMs(pid: number | undefined): number {
   const threads = readdirSync(`/proc/${pid}/task`);
   return threads.reduce((sum, thread) => sum + Number.parseInt(procFile(pid, `task/${thread}/schedstat`), 10) / 1e6, 0);
-}
-
-function show(name: string, figure: string): void {
-  console.log(`${name.padEnd(46)}${figure}`);
 }
 
 function writeProject(greeting: string, more = ''): void {

@@ -1,22 +1,18 @@
 // Times how long it takes to work out every host's share of a large fleet. Usage: npx tsx bench/scoping.ts [HOSTS]
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { LAUNCHER } from '#shared/program.ts';
 import { encrypt } from '#shared/vault/cipher.ts';
+import { lines, writeTree } from './measure.ts';
 
 const HOSTS = Number(process.argv[2] ?? 10_000);
 const [KINDS, SITES, TASKS] = [10, 10, 30];
 const folder = mkdtempSync(join(tmpdir(), 'towline-bench-'));
 
-function lines(count: number, line: (index: number) => string): string {
-  return `${Array.from({ length: count }, (_, index) => line(index)).join('\n')}\n`;
-}
-
 function write(path: string, content: string): void {
-  mkdirSync(dirname(join(folder, path)), { recursive: true });
-  writeFileSync(join(folder, path), content);
+  writeTree(folder, { [path]: content });
 }
 
 function writeRole(name: string): void {
