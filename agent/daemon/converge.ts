@@ -10,6 +10,7 @@ import { unpackContent } from '#shared/wire/content.ts';
 import { A_REBOOT } from '#shared/wire/protocol.ts';
 import type { TaskReport } from '#shared/wire/report.ts';
 import { openScopes, type RunRequest, runPlays } from '../executor/run.ts';
+import { secretHider } from '../pull/hiding.ts';
 import { openShare } from '../pull/share.ts';
 import { RebootDue } from '../unattended/reboot.ts';
 import { Unattended } from '../unattended/safeguards.ts';
@@ -72,7 +73,7 @@ export class Convergence {
     if (peer !== undefined) return { outcome: 'waiting', waitingFor: [peer] };
     // No line is quoted, since it may be from a file that came out of the vault.
     const known = error instanceof TowlineError && explainError(error, { root: this.recorder.root });
-    return { outcome: 'failed', error: known || messageOf(error) };
+    return { outcome: 'failed', error: this.recorder.hide(known || messageOf(error)) };
   }
 
   private async play(): Promise<boolean> {
@@ -88,6 +89,7 @@ export class Convergence {
     const content = unpackContent(job.content, readBlob);
     const root = layProject(job.content.tree, content.tree);
     recorder.root = root;
+    recorder.hide = secretHider(content, root);
     const { run } = content;
     const published = job.plan?.published && unpackContent(job.plan.published, readBlob).run.rules;
     // A plan must change nothing, so it runs no command that only the unpublished project allows.

@@ -59,6 +59,8 @@ export class Recorder {
   /** The task under way. */
   current = '';
   root = '/';
+  /** Takes the host's secrets out of a text, wherever the task came by them. */
+  hide: (text: string) => string = String;
   private play = '';
   private items: Pick<TaskReport, 'diff' | 'error' | 'output' | 'note'>[] = [];
   private itemLength = 0;
@@ -74,7 +76,7 @@ export class Recorder {
   }
 
   warn(message: string): void {
-    if (this.warnings.size < MOST_WARNINGS) this.warnings.add(cut(message, 2000));
+    if (this.warnings.size < MOST_WARNINGS) this.warnings.add(cut(this.hide(message), 2000));
   }
 
   hear(unredacted: RunEvent): void {
@@ -97,7 +99,8 @@ export class Recorder {
     const changed = outcome.result.get('changed') === true;
     const diff = changed ? joined(outcome.diffs.map((each) => unifiedLines(each).join('\n'))) : undefined;
     const note = changed && hidden ? 'The diff is left out, since it could hold a secret' : undefined;
-    const item = { diff, note, error: outcome.error, output: outputOf(outcome) };
+    const hide = (text: string | undefined): string | undefined => text && this.hide(text);
+    const item = { diff: hide(diff), note, error: hide(outcome.error), output: hide(outputOf(outcome)) };
     if (!(diff || note || item.error || item.output)) return;
     this.items.push(item);
     this.itemLength += JSON.stringify(item).length;
@@ -116,7 +119,7 @@ export class Recorder {
       status: held !== undefined && status === 'skipped' ? 'held' : status,
       milliseconds: Math.round(milliseconds),
       diff: joined(items.map((item) => item.diff)),
-      error: joined(items.map((item) => item.error)) ?? joined([error]),
+      error: joined(items.map((item) => item.error)) ?? joined([error && this.hide(error)]),
       output: joined(items.map((item) => item.output)),
       ignored: ignored || undefined,
       note: held ?? items.find((item) => item.note)?.note,

@@ -3,7 +3,7 @@ import { isDict, type Raw } from '../values/value.ts';
 /** Shorter ones would be found inside ordinary words. */
 const SHORTEST = 4;
 
-function textsIn(raw: Raw): string[] {
+export function textsIn(raw: Raw): string[] {
   if (isDict(raw) || Array.isArray(raw)) return [...raw.values()].flatMap(textsIn);
   return typeof raw === 'string' || typeof raw === 'bigint' ? [String(raw).trim()] : [];
 }

@@ -36,6 +36,9 @@ const PROJECT = {
     - command: ls /{{ db_password }}
       changed_when: false
       ignore_errors: true
+    - slurp: { src: /etc/db.conf }
+      register: slurped
+    - debug: { msg: "{{ slurped.content }} {{ slurped.content | b64decode }}" }
     - lineinfile: { path: /etc/db.key, line: appended }
     - fail: { msg: "no luck with {{ db_password }}" }
       when: "'rotated' in db_password"
