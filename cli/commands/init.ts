@@ -22,7 +22,14 @@ web1
   'roles/web/defaults/main.yml': `web_port: 8080
 web_root: /var/www/site
 `,
-  'roles/web/tasks/main.yml': `- name: Install nginx
+  'roles/web/tasks/main.yml': `- name: Refresh the package lists
+  ansible.builtin.apt:
+    update_cache: true
+    cache_valid_time: 86400
+  changed_when: false
+  when: ansible_facts.pkg_mgr == 'apt'
+
+- name: Install nginx
   ansible.builtin.package:
     name: nginx
 

@@ -1,6 +1,9 @@
 import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Command } from 'commander';
 import { pino } from 'pino';
+import { announceReady } from '#agent/daemon/notify.ts';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { openSession, operatorOfToken } from '#server/access/operators.ts';
 import { DEFAULT_PORT } from '#server/address.ts';
@@ -33,11 +36,20 @@ async function greet({ fleet, login }: RunningServer): Promise<void> {
   );
 }
 
+/** What the unit's LoadCredential handed over, unless that is its blank default. */
+function unitsPasswordFile(): string | null {
+  const folder = process.env.CREDENTIALS_DIRECTORY;
+  const file = folder && join(folder, 'vault-password');
+  return file && existsSync(file) && readFileSync(file, 'utf8').trim() ? file : null;
+}
+
 async function serve(flags: Flags): Promise<void> {
   const { tlsCert: cert, tlsKey: key } = flags;
   if (Boolean(cert) !== Boolean(key)) throw new TowlineError('--tls-cert and --tls-key must both be given');
   const log = pino({ base: { name: 'towline-server' } });
-  const config = new Config({ DEFAULT_VAULT_PASSWORD_FILE: process.env.ANSIBLE_VAULT_PASSWORD_FILE ?? null });
+  const config = new Config({
+    DEFAULT_VAULT_PASSWORD_FILE: process.env.ANSIBLE_VAULT_PASSWORD_FILE ?? unitsPasswordFile(),
+  });
   const server = await startServer({
     ...{ ...flags, folder: serverFolder(), disk: diskFiles, log },
     database: flags.database ?? process.env.TOWLINE_DATABASE,
@@ -47,6 +59,7 @@ async function serve(flags: Flags): Promise<void> {
   });
   const stopped = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
   log.info({ url: server.fleet.url, folder: server.fleet.folder }, 'serving');
+  announceReady();
   if (process.stderr.isTTY) await greet(server);
   await stopped;
   await server.stop();
@@ -117,7 +130,7 @@ export default addVaultOptions(new Command('server'))
   .option('--keep <duration>', 'how long history is kept (default: 30d)', duration)
   .addHelpText(
     'after',
-    '\nExample:\n  towline server --url https://towline.example.com:7373 --vault-password-file /etc/towline/vault',
+    '\nExample:\n  towline server --url https://towline.example.com:7373 --vault-password-file /etc/towline/vault-password',
   )
   .addCommand(addRuntimeCommand)
   .addCommand(backingUp)
