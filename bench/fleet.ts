@@ -52,7 +52,7 @@ const TASKS = Array.from(
       play: 'Web servers',
       file: 'roles/web/tasks/main.yml',
     },
-    ...{ line: 4 * index + 1, status: 'ok', milliseconds: Math.round(Math.random() * 30) / 10 },
+    ...{ line: 4 * index + 1, status: 'ok', milliseconds: Math.round(Math.random() * 12) },
   }),
 );
 
@@ -226,7 +226,7 @@ async function measureQueries(api: Connection): Promise<void> {
 
 async function measure(login: Login): Promise<void> {
   const api = new Connection(login);
-  const connect = { secureContext: createSecureContext({ ca: login.authority }) };
+  const connect = { secureContext: createSecureContext({ ca: login.authority }), timeout: 120_000 };
   const pool = new Pool(login.url, { connect, connections: POOLED });
   await publish(api, 1);
   const hosts = await enrol(api, pool);

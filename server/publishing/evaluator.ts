@@ -16,6 +16,8 @@ type Served = {
 
 const MAX_MINUTES = 5;
 const MAX_MEGABYTES = 2048;
+/** After so many, the thread is ended to give its memory back. For a small fleet it is kept, to spare its start. */
+const MANY_SHARES = 1000;
 
 function servicesOf(stores: Stores): Served {
   const { store, seal, blobs } = stores;
@@ -65,7 +67,13 @@ export class Evaluator {
 
   async stop(): Promise<void> {
     this.stopping.abort();
-    await this.worker?.terminate();
+    await this.dismiss();
+  }
+
+  private async dismiss(): Promise<void> {
+    const { worker } = this;
+    this.worker = undefined;
+    await worker?.terminate();
   }
 
   private start(): Worker {
@@ -102,10 +110,10 @@ export class Evaluator {
     try {
       worker.postMessage(job);
       const [verdict] = await once(worker, 'message', { signal: AbortSignal.any([timeout, this.stopping.signal]) });
+      if (verdict.evaluation?.shares.length > MANY_SHARES) await this.dismiss();
       return verdict;
     } catch (error) {
-      this.worker = undefined;
-      await worker.terminate();
+      await this.dismiss();
       if (timeout.aborted) return { refusal: `The project takes more than ${MAX_MINUTES} minutes to load` };
       if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
       return { refusal: `The project takes more than ${MAX_MEGABYTES} MB to load` };

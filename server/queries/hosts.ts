@@ -2,6 +2,7 @@ import { didYouMean } from '#shared/text/nearest.ts';
 import type { Fleet } from '../fleet.ts';
 import { isSilent } from '../hosts/caller.ts';
 import { pauseOf } from '../hosts/steering.ts';
+import { inSlices } from '../pacing.ts';
 import { type Layout, layoutOf, NO_LAYOUT } from '../publishing/layout.ts';
 import { Refusal } from '../refusal.ts';
 import type { LastRun } from '../reports/runs.ts';
@@ -109,7 +110,9 @@ async function summaries(db: Database, names?: readonly string[]): Promise<HostS
   const revisions = await db.selectFrom('revisions').select(['id', 'overrides']).where('id', 'in', inUse).execute();
   const overrides = new Map(revisions.map(({ id, overrides }) => [id, JSON.parse(overrides)]));
   const [layout, now] = [await currentLayout(db), Date.now()];
-  return rows.map((row) => summarise(row, layout, overrides, now)).sort((a, b) => (a.host < b.host ? -1 : 1));
+  const hosts: HostSummary[] = [];
+  await inSlices(rows, (slice) => hosts.push(...slice.map((row) => summarise(row, layout, overrides, now))));
+  return hosts.sort((a, b) => (a.host < b.host ? -1 : 1));
 }
 
 /** The hosts that pass a filter, by name. */
