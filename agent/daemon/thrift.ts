@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { collectGarbage } from '#shared/garbage.ts';
 
 const QUIET_MS = 1000;
 
@@ -14,7 +14,6 @@ const FLAGS = [
   ...WASM_TIERING.map((flag) => `--no-${flag}`),
   '--semi-space-growth-factor=1',
   '--optimize-for-size',
-  '--expose-gc',
 ];
 
 let timer: NodeJS.Timeout | undefined;
@@ -22,7 +21,7 @@ let timer: NodeJS.Timeout | undefined;
 /** To be called before the rest of the daemon is loaded. */
 export function beThrifty(): void {
   for (const flag of FLAGS) setFlagsFromString(flag);
-  timer = setTimeout(runInNewContext('gc'), QUIET_MS).unref();
+  timer = setTimeout(() => collectGarbage('major'), QUIET_MS).unref();
 }
 
 /** V8 collects when memory is asked for, so a process that falls idle keeps its garbage. */
