@@ -88,7 +88,7 @@ export function readCall(run: Run, task: Task, evaluation: Evaluation): Call {
     }
   }
   if (builtinName(module) === 'shell' || builtinName(module) === 'raw') {
-    const shell = evaluation.variable('ansible_shell_executable') ?? run.scopes.config.text('DEFAULT_EXECUTABLE');
+    const shell = evaluation.variable('ansible_shell_executable');
     if (shell && shell !== '/bin/sh' && !args.get('executable')) args.set('executable', shell);
   }
   return { module, action, foreign, args };

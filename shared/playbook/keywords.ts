@@ -69,12 +69,13 @@ export interface Written {
   readonly at: Position | undefined;
 }
 
-/** The items of one entry's keyword, each with its position. */
+/** The items of one entry's keyword, each with its position. In `when` alone, Ansible passes over an empty one. */
 export function itemsAt(entry: RawDict, key: string): Written[] {
   const raw = entry.get(key);
   if (raw === undefined || raw === null) return [];
   const at = positionOf(entry, key);
-  return Array.isArray(raw) ? raw.map((item, i) => ({ raw: item, at: positionOf(raw, i) ?? at })) : [{ raw, at }];
+  if (!Array.isArray(raw)) return [{ raw, at }];
+  return raw.flatMap((item, i) => (item === null && key === 'when' ? [] : { raw: item, at: positionOf(raw, i) ?? at }));
 }
 
 /** A keyword whose items add up through the levels, such as `when` or `tags`. Outermost first. */

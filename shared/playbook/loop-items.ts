@@ -13,7 +13,9 @@ export function loopItems({ loop, keywords, action }: Task, templar: Templar): V
   const at = positionOf(keywords, lookup ? `with_${lookup}` : 'loop');
   try {
     if (lookup) {
-      const given = asList(templar.resolve(terms));
+      const resolved = templar.resolve(terms);
+      // Even None is a term: `with_items` runs once for it.
+      const given = Array.isArray(resolved) ? resolved : [resolved];
       if (/^(?:ansible\.\w+\.)?first_found$/.test(lookup))
         return firstFound(given, new Map(), templar, sourceOf(action));
       const lists = given.map((term) => (term instanceof Range ? [...term] : term));

@@ -96,17 +96,31 @@ export function taskMagic(level: Level): Layer {
   return magic({ ansible_search_path: () => searchPathOf(level) });
 }
 
-/** What Ansible fills in from the connection when nothing else defines it. */
-export function connectionDefaults(scopes: Scopes, host: string, level: Level): Layer {
+/** What Ansible fills in from the connection when nothing else defines it. `given` reads all the other layers. */
+export function connectionDefaults(
+  { config }: Scopes,
+  host: string,
+  level: Level,
+  given: (name: string) => Raw | undefined,
+): Layer {
   const keyword = (key: string): Raw | undefined => accumulated(level, key).at(-1)?.raw;
-  const user = (): Raw | undefined => keyword('remote_user') ?? scopes.config.text('DEFAULT_REMOTE_USER');
+  // Each of these has an older name with `ssh_` in it, and either name gives the other its value.
+  const either = (name: string): Raw | undefined => given(`ansible_${name}`) ?? given(`ansible_ssh_${name}`);
+  const address = (): Raw => either('host') ?? host;
+  const user = (): Raw | undefined => either('user') ?? keyword('remote_user') ?? config.text('DEFAULT_REMOTE_USER');
+  const port = (): Raw | undefined => either('port') ?? keyword('port');
+  const key = (): Raw | undefined => either('private_key_file');
   const layer = magic({
-    ansible_host: host,
-    ansible_ssh_host: host,
-    ansible_connection: () => keyword('connection') ?? scopes.config.text('DEFAULT_TRANSPORT'),
+    ansible_host: address,
+    ansible_ssh_host: address,
     ansible_user: user,
     ansible_ssh_user: user,
-    ansible_port: () => keyword('port'),
+    ansible_port: port,
+    ansible_ssh_port: port,
+    ansible_private_key_file: key,
+    ansible_ssh_private_key_file: key,
+    ansible_connection: () => keyword('connection') ?? config.text('DEFAULT_TRANSPORT'),
+    ansible_shell_executable: () => config.text('DEFAULT_EXECUTABLE'),
     environment: () => accumulated(level, 'environment').map(({ raw }) => raw),
   });
   return { ...layer, name: 'connection defaults' };

@@ -165,8 +165,9 @@ export class Scopes implements Loading {
     const shown = this.exportsOf(play);
     const { role } = level;
     const inRole = role && cached(this.roles, role, () => ({ ...roleLayers(role), magic: roleMagic(role) }));
-    const layers = [
-      ...(host === undefined ? [] : [connectionDefaults(this, host, level)]),
+    const given = (name: string): Raw | undefined => make(layers.slice(1)).get(name);
+    const layers: Layer[] = [
+      ...(host === undefined ? [] : [connectionDefaults(this, host, level, given)]),
       ...shown.defaults,
       ...(inRole?.defaults ?? []),
       ...inventory,
