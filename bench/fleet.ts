@@ -217,11 +217,30 @@ async function measureQueries(api: Connection): Promise<void> {
     ['/runs', 'web7'],
     ['/runs', 'web'],
   ] as const;
-  for (const [path, filter] of queries) {
-    const times: number[] = [];
-    while (times.length < 7) times.push(await timed(() => api.get(path, { filter })));
-    show(`GET ${path} ${filter}`, percentile(times, 0.5));
+  for (const [path, filter] of queries) await showMedian(`GET ${path} ${filter}`, () => api.get(path, { filter }));
+}
+
+async function showMedian(what: string, work: () => Promise<unknown>): Promise<void> {
+  const times: number[] = [];
+  while (times.length < 7) times.push(await timed(work));
+  show(what, percentile(times, 0.5));
+}
+
+async function measurePages(line: Client, token: string): Promise<void> {
+  const form = {
+    headers: { 'content-type': 'application/x-www-form-urlencoded' },
+    body: String(new URLSearchParams({ token })),
+  };
+  const { headers } = await line.request({ method: 'POST', path: '/login', ...form });
+  const cookie = String(headers['set-cookie']).split(';')[0];
+  for (const path of ['/', '/?filter=facts.memtotal_mb%3C2048', '/hosts/web7', '/runs', '/runs/7', '/revisions']) {
+    await showMedian(`The page ${path}`, async () => {
+      const { statusCode, body } = await line.request({ method: 'GET', path, headers: { cookie } });
+      if (statusCode !== 200) throw new Error(`${path} answered ${statusCode}`);
+      await body.text();
+    });
   }
+  await line.destroy();
 }
 
 async function measure(login: Login): Promise<void> {
@@ -251,6 +270,7 @@ async function measure(login: Login): Promise<void> {
   await Promise.all([pool, ...lines].map((line) => line.destroy()));
   await lengthenHistory();
   await measureQueries(api);
+  await measurePages(new Client(login.url, { connect }), login.token);
 }
 
 try {
