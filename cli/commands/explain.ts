@@ -3,8 +3,10 @@ import { Command } from 'commander';
 import { resolveTask } from '#agent/actions/catalogue.ts';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { localOutside } from '#agent/project/local-outside.ts';
+import { REQUIREMENT_FILES } from '#server/publishing/dependencies.ts';
 import { rehearsal } from '#server/scope/rehearsal.ts';
 import { Shares } from '#server/scope/scope.ts';
+import type { Revision } from '#server/scope/seam.ts';
 import { type Inventory, LOCAL_NAMES } from '#shared/inventory/inventory.ts';
 import { loadPlaybook } from '#shared/playbook/load.ts';
 import { loadSettings } from '#shared/settings/load.ts';
@@ -17,7 +19,13 @@ import { withRevision } from '../operator/project.ts';
 import { describeShare } from '../output/share.ts';
 import { explainVariable } from '../output/variable.ts';
 import { repeated } from '../vault-keys.ts';
-import { addWorkspaceOptions, openWorkspace, printWarning, type WorkspaceOptions } from '../workspace.ts';
+import {
+  addWorkspaceOptions,
+  openWorkspace,
+  printWarning,
+  type Workspace,
+  type WorkspaceOptions,
+} from '../workspace.ts';
 
 interface ExplainFlags extends WorkspaceOptions {
   readonly playbook?: readonly string[];
@@ -52,21 +60,35 @@ function explainShare(host: string, flags: ExplainFlags): Promise<void> {
   });
 }
 
+function printVariable(
+  opened: Workspace | Revision,
+  playbooks: readonly string[],
+  question: { root: string; host: string; name: string; showSecrets: boolean },
+): void {
+  checkHost(opened.inventory, question.host);
+  const folder = dirname(resolve(question.root, playbooks[0] ?? 'site.yml'));
+  const scopes = new Scopes({ ...opened, outside, options: DEFAULT_OPTIONS, warn: printWarning }, folder);
+  const plays = playbooks.flatMap((playbook) => loadPlaybook(scopes, playbook, question.root));
+  process.stdout.write(`${printable(explainVariable({ scopes, ...question }, plays))}\n`);
+}
+
 async function explain(host: string, name: string | undefined, flags: ExplainFlags): Promise<void> {
   if (name === undefined) return explainShare(host, flags);
   const root = process.cwd();
+  const question = { host, name, showSecrets: flags.showSecrets === true };
   const settings = loadSettings(diskFiles, root);
+  const playbooks = flags.playbook ?? [settings.playbook ?? (diskFiles.kind('site.yml') ? 'site.yml' : [])].flat();
+  if (playbooks.length > 0 && REQUIREMENT_FILES.some((file) => diskFiles.kind(file))) {
+    // Its roles may be in git only, and a revision has them.
+    return withRevision('.', flags, printWarning, (revision) =>
+      printVariable(revision, revision.snapshot.playbooks, { ...question, root: revision.root }),
+    );
+  }
   const workspace = await openWorkspace({
     ...(settings.inventory ? { inventory: [settings.inventory].flat() } : {}),
     ...flags,
   });
-  checkHost(workspace.inventory, host);
-  const playbooks = flags.playbook ?? [settings.playbook ?? (diskFiles.kind('site.yml') ? 'site.yml' : [])].flat();
-  const folder = dirname(resolve(playbooks[0] ?? 'site.yml'));
-  const scopes = new Scopes({ ...workspace, outside, options: DEFAULT_OPTIONS, warn: printWarning }, folder);
-  const plays = playbooks.flatMap((playbook) => loadPlaybook(scopes, playbook, root));
-  const text = explainVariable({ scopes, root, host, name, showSecrets: flags.showSecrets === true }, plays);
-  process.stdout.write(`${printable(text)}\n`);
+  printVariable(workspace, playbooks, { ...question, root });
 }
 
 export default addWorkspaceOptions(new Command('explain'))

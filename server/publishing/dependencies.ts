@@ -12,7 +12,7 @@ import { checkOut, type Remote } from './git.ts';
 /** Where roles and collections from outside the project lie in a snapshot. */
 export const BUNDLED = { roles: '.towline/roles', collections: '.towline/collections' } as const;
 
-const REQUIREMENT_FILES = ['', 'roles/', 'collections/'].flatMap((folder) => [
+export const REQUIREMENT_FILES: readonly string[] = ['', 'roles/', 'collections/'].flatMap((folder) => [
   `${folder}requirements.yml`,
   `${folder}requirements.yaml`,
 ]);

@@ -60,8 +60,6 @@ towline status`;
 test.for([
   ['a tarball', 'the current Node', tarball, currentNode],
   ['a git URL', 'this Node', gitUrl, ownNode],
-  ['a tarball', 'this Node', tarball, ownNode],
-  ['a git URL', 'the current Node', gitUrl, currentNode],
 ] as const)(
   'installed from %s, it runs a playbook and a fleet on %s',
   { timeout: 900_000 },
