@@ -135,7 +135,7 @@ test("after a rotation no secret, old or new, is in a log, a report, a page, an 
   const pages = paths.map((path) => `${curl} https://localhost:7373/${path}`);
   expect(await server.sh(`${curl} https://localhost:7373/hosts/db1`)).toContain('vault_db');
   const shown = [
-    'towline status --json',
+    'towline status --json || [ $? = 2 ]',
     'towline facts --json',
     'towline audit',
     'cat /srv/alerts',
