@@ -299,7 +299,7 @@ export class Scan {
     if (locals.has(name) && !this.assigned.has(name)) return;
     const { loop } = site;
     if (loop && name === loopNameOf(loop)) {
-      if (keys.length > 0) follow({ ...this.narrowed(site, keys), loop: undefined }, loop.loop?.terms ?? null, at);
+      follow({ ...this.narrowed(site, keys), loop: undefined }, loop.loop?.terms ?? null, at);
     } else if (name === 'hostvars') {
       const [first] = keys;
       const isMethod = first && 'value' in first && ['items', 'values', 'keys'].includes(String(first.value));

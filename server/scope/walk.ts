@@ -1,5 +1,6 @@
 import { listenersOf, suggestTopic } from '#shared/playbook/handlers.ts';
 import { asList, dictAt, itemsAt, TASK_KEYWORDS } from '#shared/playbook/keywords.ts';
+import { keepsItems } from '#shared/playbook/loop-items.ts';
 import {
   ancestry,
   builtinName,
@@ -73,6 +74,8 @@ function followKeywords(site: Site): void {
       const followed = TASK_KEYWORDS.has(String(key))
         ? !NOT_FOLLOWED.includes(String(key))
         : kind === site.level.kind && PLAY_ONLY.includes(String(key));
+      // `walkTask` follows a loop for the members that are read of its items.
+      if (key === 'loop' && site.loop && keepsItems(site.loop)) continue;
       if (followed && !isScalar(raw)) follow(site, raw, positionOf(keywords, key));
     }
   }

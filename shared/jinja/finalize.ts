@@ -3,6 +3,7 @@ import { str } from '../python/repr.ts';
 import { Range } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
+import { isPartial } from '../values/lazy.ts';
 import { isPlain, isSettled, markSettled } from '../values/settled.ts';
 import { type Dict, OMIT, PyObject, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
 
@@ -40,8 +41,11 @@ function finalObject(value: PyObject, placeholder: Placeholder | undefined): Val
   });
 }
 
-/** A range is printed as it is, and a lookup is given ranges, tuples and omitted items as they are. */
-type Use = 'storing' | 'printing' | 'lookup';
+/**
+ * A range is printed as it is, and a lookup is given ranges, tuples and omitted items as they are. A loop reads no
+ * more of a partial dict than its task does.
+ */
+export type Use = 'storing' | 'looping' | 'printing' | 'lookup';
 
 /** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
 export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'storing'): Value {
@@ -50,9 +54,10 @@ export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'sto
   let count = 0;
   const visit = (value: Value, depth: number): Value => {
     if (typeof value !== 'object' || value === null) return value;
-    if (value instanceof Range ? use !== 'storing' : use === 'printing' && value === BLANK) return value;
+    if (value instanceof Range ? use === 'printing' || use === 'lookup' : use === 'printing' && value === BLANK)
+      return value;
     if (value instanceof PyObject) return finalObject(value, placeholder);
-    if (depth > 0 && isPlain(value)) return value;
+    if (depth > 0 && ((use === 'looping' && isPartial(value)) || isPlain(value))) return value;
     limitNesting(depth);
     count += value instanceof Map ? value.size : value.length;
     limitItems(count);

@@ -1,5 +1,5 @@
 import { evaluateExpression, evaluateNode, evaluateTemplate } from '../jinja/evaluate.ts';
-import { finalize, type Placeholder, printed } from '../jinja/finalize.ts';
+import { finalize, type Placeholder, printed, type Use } from '../jinja/finalize.ts';
 import { userError } from '../jinja/parse.ts';
 import { HEADER, VALUE_SYNTAX } from '../jinja/syntax.ts';
 import type { Expression } from '../jinja/tree.ts';
@@ -79,9 +79,9 @@ export class Templar {
   }
 
   /** Plain data all the way down. Only the top level is the caller's to change. */
-  finalize(raw: Raw): Value {
+  finalize(raw: Raw, use?: Use): Value {
     try {
-      return finalize(this.resolve(raw), this.placeholder);
+      return finalize(this.resolve(raw), this.placeholder, use);
     } catch (error) {
       throw placed(userError(error), raw instanceof Template ? raw.at : undefined);
     }

@@ -83,6 +83,18 @@ export class LazyDict extends Map<Scalar, Value> {
   }
 }
 
+const partial = new WeakSet<object>();
+
+/** Marks a dict of which some members may not be read, as a host's variables are on an agent. */
+export function markPartial(value: Value): Value {
+  if (value instanceof Map) partial.add(value);
+  return value;
+}
+
+export function isPartial(container: object): boolean {
+  return partial.has(container);
+}
+
 const lazyLists = new WeakSet<object>();
 
 /** Whether reading its members may evaluate something. */

@@ -11,7 +11,7 @@ import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import type { Outside, TemplateSetting } from '../templating/setting.ts';
 import { Templar, UndefinedError } from '../templating/templar.ts';
-import { LazyDict } from '../values/lazy.ts';
+import { LazyDict, markPartial } from '../values/lazy.ts';
 import { Deferred, isDict, isScalar, type Raw, type RawDict, type Scalar, type Value } from '../values/value.ts';
 import { HostState } from './host-state.ts';
 import { Ladder } from './ladder.ts';
@@ -252,7 +252,7 @@ export class Scopes implements Loading {
     };
     return new LazyDict(
       () => inventory.hosts,
-      (host) => (exists(host) ? entry(host) : undefined),
+      (host) => (exists(host) ? (this.sources.peer ? markPartial(entry(host)) : entry(host)) : undefined),
       exists,
     );
   }

@@ -31,6 +31,18 @@ test.each([
   expect([await run('proxy'), marks('proxy')]).toEqual([[said], []]);
 });
 
+test("a loop over hosts' variables needs only the keys that its task names", async () => {
+  const loop = `loop: "{{ groups.all[1:] | map('extract', hostvars) | list }}"`;
+  const named = await fleet({ ...project, 'site.yml': play('all', say("item.nic | default('none')", loop)) });
+  expect([await named.run('app1'), named.check()]).toEqual([['eth1', 'eth1', 'none'], []]);
+  expect([await named.run('db1'), named.marks('db1')]).toEqual([['eth1', 'eth1', 'none'], ['MARKport']]);
+  const whole = await fleet({ ...project, 'site.yml': play('proxy', say('item', loop)) });
+  expect([(await whole.run('proxy'))[0], whole.check()[0]]).toEqual([
+    ...failure('grants'),
+    expect.stringMatching(/^warning/),
+  ]);
+});
+
 test('a peer that has not reported is waited for, even through default', async () => {
   const task = each("{{ hostvars[h].ansible_default_ipv4.address | default('') }}");
   const { run } = await fleet({ ...project, 'site.yml': play('proxy', task) }, { facts: { app1: facts.app1 } });
