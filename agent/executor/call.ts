@@ -108,6 +108,8 @@ export function readEnvironment(evaluation: Evaluation, gathersFacts: boolean): 
   const environment: Record<string, string> = {};
   for (const written of accumulated(evaluation.level, 'environment')) {
     for (const entry of isDict(written.raw) ? [written.raw] : asList(evaluate(written))) {
+      // Roles write `environment: "{{ proxy_env | default('') }}"`.
+      if (entry === '') continue;
       for (const [name, raw] of expectDict(evaluation, entry, 'environment')) {
         const value = evaluate({ raw, at: written.at });
         if (value !== OMIT) environment[str(name)] = str(value);

@@ -55,7 +55,13 @@ const CONVERSIONS: Readonly<Record<ParamType, (value: Value, environment: Enviro
   list: toList,
   dict: toDict,
   raw: (value) => value,
-  mode: (value) => (typeof value === 'bigint' ? Number(value) : typeof value === 'string' ? value : undefined),
+  // Python takes a boolean for a number, so roles with the common slip `directory_mode: true` run.
+  mode: (value) =>
+    typeof value === 'bigint' || typeof value === 'boolean'
+      ? Number(value)
+      : typeof value === 'string'
+        ? value
+        : undefined,
 };
 
 function choose(name: string, choices: readonly string[], text: string): string {

@@ -44,8 +44,8 @@ function isSkipped(result: Value): boolean {
 /** Unlike the filter, it passes over skipped results, and takes the list out of each item. */
 function withSubelements([items = null, name = null, flags = new Map(), ...more]: Value[]): Value[] {
   if (more.length > 0) throw new TowlineError('subelements takes a list, a key and at most one dict of flags');
-  const written = Array.from(expectDict(flags, 'the flags'), ([key, value]) => [String(key), value] as const);
-  const skipMissing = new Options(new Map()).with(written, ['skip_missing']).flag('skip_missing');
+  // Other keys are ignored, and roles have them: `flags:` beside `skip_missing:` is common.
+  const skipMissing = new Options(expectDict(flags, 'the flags')).flag('skip_missing');
   const path = expectString(name, 'the key').split('.');
   if (isSkipped(items)) return [];
   const endsEarly = (item: Value): boolean =>

@@ -183,3 +183,6 @@ cases:
   - name: a folder of the host over other modes
     given: mkdir s d; echo xx > s/f; echo y > d/f; chmod 700 s/f
     args: {src: '{{ dir }}/s/', dest: '{{ dir }}/d', remote_src: true}
+  - name: takes a boolean for directory_mode
+    given: echo one > from
+    args: {src: '{{ dir }}/from', dest: '{{ dir }}/to', remote_src: true, directory_mode: true}
