@@ -64,9 +64,11 @@ async function* moveTo(
       : target.name;
   let commit = await repository.commit(local);
   const mayHaveMoved = target.commit === undefined && !commit?.startsWith(target.name);
-  if (!commit || mayHaveMoved || (target.commit && commit !== target.commit)) {
+  const isBehind = target.commit !== undefined && commit !== target.commit;
+  // Even if this version has not moved, later tasks may rely on the other branches and tags being fresh.
+  if (!commit || isBehind || mayHaveMoved || (before !== undefined && target.kind !== 'other')) {
     const fetched = yield* repository.run(fetchWords(repository.url, target, args), {
-      incidental: !args.bare || mayHaveMoved,
+      incidental: !args.bare || mayHaveMoved || (commit !== undefined && !isBehind),
     });
     if (fetched)
       commit =
@@ -86,6 +88,8 @@ async function* moveTo(
       diff: !same && (await diffBetween(host, repository, before, commit)),
     });
   }
+  // As under Ansible, this ends a merge that was left half done, and sets ORIG_HEAD.
+  if (branch) yield* repository.run(['reset', '--hard', commit], { incidental: true });
   return commit;
 }
 
