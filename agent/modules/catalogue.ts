@@ -7,6 +7,7 @@ import { NETWORK } from './network/list.ts';
 import { PACKAGES } from './packages/list.ts';
 import { SERVICES } from './services/list.ts';
 import { SYSTEM } from './system/list.ts';
+import { TOOLS } from './tools/list.ts';
 
 /** Full names, each with what loads the module when a task first needs it. */
 export type ModuleList = Readonly<Record<string, () => Promise<{ readonly default: unknown }>>>;
@@ -19,6 +20,7 @@ export const FAMILIES: Readonly<Record<string, ModuleList>> = {
   Network: NETWORK,
   System: SYSTEM,
   Databases: DATABASES,
+  Tools: TOOLS,
 };
 
 const LOADERS = new Map(Object.values(FAMILIES).flatMap((list) => Object.entries(list)));
@@ -31,11 +33,14 @@ const REDIRECTS = new Map([
   ['yum', 'dnf'],
   ['dnf5', 'dnf'],
   ['systemd_service', 'systemd'],
+  ['mariadb_db', 'mysql_db'],
+  ['mariadb_query', 'mysql_query'],
+  ['mariadb_user', 'mysql_user'],
 ]);
 
 /** Ansible still answers to a module's name in each collection that it has left. */
 const FORMER_HOMES =
-  /^(ansible\.(builtin|legacy)\.)?\w+$|^(community\.general|ansible\.mysql)\.(postgresql|mysql)_\w+$/;
+  /^(ansible\.(builtin|legacy)\.)?\w+$|^(community\.general|ansible\.(mysql|mariadb))\.(postgresql|mysql|mariadb)_\w+$/;
 
 /** The full name of the native module that a task's key means, if there is one. Loads nothing. */
 export function resolveModule(written: string): string | undefined {

@@ -8,4 +8,7 @@ export const DATABASES: ModuleList = {
   'community.postgresql.postgresql_privs': () => import('./postgresql/privs.ts'),
   'community.postgresql.postgresql_query': () => import('./postgresql/query.ts'),
   'community.postgresql.postgresql_user': () => import('./postgresql/user.ts'),
+  'community.postgresql.postgresql_membership': () => import('./postgresql/membership.ts'),
+  'community.postgresql.postgresql_schema': () => import('./postgresql/schema.ts'),
+  'community.mysql.mysql_query': () => import('./mysql/query.ts'),
 };

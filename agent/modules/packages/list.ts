@@ -14,4 +14,6 @@ export const PACKAGES: ModuleList = {
   'ansible.builtin.yum_repository': () => import('./rpm/yum-repository.ts'),
   'ansible.builtin.pip': () => import('./pip/pip.ts'),
   'community.general.npm': () => import('./npm.ts'),
+  'community.general.gem': () => import('./gem.ts'),
+  'community.general.dpkg_divert': () => import('./apt/dpkg-divert.ts'),
 };

@@ -5,4 +5,5 @@ export const SERVICES: ModuleList = {
   'ansible.builtin.service_facts': () => import('./service-facts.ts'),
   'ansible.builtin.systemd': () => import('./systemd.ts'),
   'ansible.builtin.sysvinit': () => import('./sysvinit.ts'),
+  'community.general.supervisorctl': () => import('./supervisorctl.ts'),
 };

@@ -22,4 +22,6 @@ export const SYSTEM: ModuleList = {
   'community.general.sudoers': () => import('./sudoers.ts'),
   'community.general.timezone': () => import('./timezone.ts'),
   'community.general.ufw': () => import('./ufw.ts'),
+  'community.general.kernel_blacklist': () => import('./kernel-blacklist.ts'),
+  'ansible.posix.firewalld': () => import('./firewalld.ts'),
 };

@@ -35,7 +35,7 @@ export class MysqlSession extends Session {
   isMariaDb = false;
 
   constructor(
-    private readonly connection: Connection,
+    readonly connection: Connection,
     /** What got us in. */
     readonly login: ConnectionOptions,
   ) {

@@ -6,10 +6,11 @@ import type { Dict, Value } from '#shared/values/value.ts';
 import type { Changes } from '../../../module/change.ts';
 import { defineModule, fail, type Result } from '../../../module/module.ts';
 import { type Args, bool, listOf, mapping, raw, str, strings } from '../../../module/params.ts';
+import { bindArguments } from '../placeholders.ts';
 import { using } from '../session.ts';
 import { checkTrust, connect, type PostgresSession, quoteText } from './connection.ts';
 import { loginParams } from './login.ts';
-import { bindArguments, readerFor } from './values.ts';
+import { literal, readerFor } from './values.ts';
 
 const params = {
   query: raw('SQL, or a list of it.', { required: true }),
@@ -64,7 +65,7 @@ async function* askAll(session: PostgresSession, args: Args<typeof params>, quer
     : args.named_args?.size
       ? args.named_args
       : undefined;
-  const statements = queries.map((query) => (given ? bindArguments(query, given) : query));
+  const statements = queries.map((query) => (given ? bindArguments(query, given, literal) : query));
   if (args.search_path)
     await session.rows(`SELECT set_config('search_path', ${quoteText(args.search_path.join())}, false)`);
   async function inTurn(): Promise<Answer[]> {

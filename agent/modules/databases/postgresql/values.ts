@@ -2,13 +2,12 @@ import { fromIsoFormat } from '#shared/python/datetime.ts';
 import { parseJson, toJson } from '#shared/python/json.ts';
 import { repr, str } from '#shared/python/repr.ts';
 import { DAY, PyTimeDelta } from '#shared/python/timedelta.ts';
-import { type Dict, isDict, type Value } from '#shared/values/value.ts';
-import { fail } from '../../../module/module.ts';
+import { isDict, type Value } from '#shared/values/value.ts';
 import { quoteText } from './connection.ts';
 
 // Values to and from SQL, as psycopg converts them.
 
-function literal(value: Value): string {
+export function literal(value: Value): string {
   if (value === null) return 'NULL';
   if (isDict(value)) return quoteText(toJson(value));
   if (Array.isArray(value)) return quoteText(arrayText(value));
@@ -24,18 +23,6 @@ function arrayText(value: Value): string {
   return typeof value === 'string' || typeof value === 'object'
     ? `"${str(value).replace(/["\\]/g, '\\$&')}"`
     : str(value);
-}
-
-/** Fills in `%s` or `%(name)s`. Any statement may hold these, where the server takes parameters in only a few. */
-export function bindArguments(sql: string, given: Value[] | Dict): string {
-  const positional = given instanceof Map ? [] : [...given];
-  const bound = sql.replace(/%(?:\(([^)]*)\))?(.?)/gs, (whole, name: string | undefined, letter: string) => {
-    if (whole === '%%') return '%';
-    if (letter !== 's') fail(`'${whole}' is no placeholder: write a percent sign as %%`);
-    const value = name === undefined ? positional.shift() : given instanceof Map ? given.get(name) : undefined;
-    return value === undefined ? fail(`there is no argument for ${whole}`) : literal(value);
-  });
-  return positional.length > 0 ? fail('there are more positional_args than placeholders') : bound;
 }
 
 function timestamp(text: string): string {

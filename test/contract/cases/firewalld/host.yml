@@ -1,0 +1,2 @@
+packages: [firewalld, python3-firewall, netbase]
+setup: systemctl start firewalld
