@@ -1,6 +1,7 @@
 import { itemsAt, type Written } from '#shared/playbook/keywords.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
+import { asPlain } from '#shared/values/plain.ts';
 import { type Raw, sourceOf, Template, type Value } from '#shared/values/value.ts';
 import { bool, int, raw, str } from '../module/params.ts';
 import { type ActionContext, defineAction } from './action.ts';
@@ -33,8 +34,8 @@ export const debug = defineAction({
     if (args.verbosity > context.run.options.verbosity) {
       return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
     }
-    if (args.var) return { result: { [args.var]: showVariable(args.var, context) }, shown: true };
-    return { result: { msg: context.given.get('msg') === null ? null : args.msg }, shown: true };
+    if (args.var) return { result: { [args.var]: asPlain(showVariable(args.var, context)) }, shown: true };
+    return { result: { msg: context.given.get('msg') === null ? null : asPlain(args.msg) }, shown: true };
   },
 });
 
@@ -42,7 +43,7 @@ export const fail = defineAction({
   name: 'ansible.builtin.fail',
   summary: 'Fail with a message.',
   params: { msg: raw('The message.', { default: 'Failed as requested from task' }) },
-  perform: ({ msg }) => ({ result: { failed: true, msg } }),
+  perform: ({ msg }) => ({ result: { failed: true, msg: asPlain(msg) } }),
 });
 
 /** `that: "{{ checks }}"` may name a list that the author wrote. Text from anywhere else is never evaluated. */
@@ -67,8 +68,8 @@ export const assert = defineAction({
   perform({ fail_msg, success_msg, quiet }, context) {
     if (!context.task.args.has('that')) throw new TowlineError('missing required arguments: that');
     const unmet = context.evaluation.firstFalse(conditionsOf(context));
-    if (!unmet) return { result: { msg: success_msg }, shown: !quiet };
+    if (!unmet) return { result: { msg: asPlain(success_msg) }, shown: !quiet };
     const assertion = sourceOf(unmet.raw) ?? false;
-    return { result: { failed: true, evaluated_to: false, assertion, msg: fail_msg }, shown: !quiet };
+    return { result: { failed: true, evaluated_to: false, assertion, msg: asPlain(fail_msg) }, shown: !quiet };
   },
 });

@@ -66,7 +66,8 @@ export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'sto
       return use === 'lookup' && value instanceof Tuple ? tuple(items) : items;
     }
     const result: Dict = new Map();
-    for (const [key, member] of value) if (member !== OMIT) result.set(key, visit(member, depth + 1));
+    for (const [key, member] of value)
+      if (member !== OMIT || use === 'lookup') result.set(key, visit(member, depth + 1));
     return result;
   };
   return visit(root, 0);

@@ -23,3 +23,9 @@ export function fromPlain(plain: Plain): Value {
   if (plain instanceof Float) return plain.value;
   return Array.isArray(plain) ? plain.map(fromPlain) : dict(plain as PlainRecord);
 }
+
+/** A user's value among plain data, with its whole floats still floats. */
+export function asPlain(value: Value): Plain {
+  if (typeof value === 'number') return new Float(value);
+  return Array.isArray(value) ? value.map(asPlain) : value;
+}

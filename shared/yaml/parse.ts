@@ -153,7 +153,7 @@ class TreeBuilder {
 
   private scalarKind({ tag, type, source, range }: Yaml.Scalar.Parsed, unsafe: boolean): Kind {
     if (this.json && type === 'PLAIN') return 'json';
-    if (tag === '!' && source === '') return 'text';
+    if (tag === '!' && type === 'PLAIN' && source === '') return 'text';
     const implicit = tag === '!' || tag === '!unsafe' || (!tag && type === 'PLAIN');
     const kind = implicit ? 'plain' : tag ? SCALAR_TAGS.get(tag) : 'text';
     if (!kind) this.fail(range[0], 'this YAML tag is not known', 'If this is text that starts with !, quote it.');
