@@ -21,6 +21,7 @@ import { AGENT_ROUTES, MAX_WAIT_SECONDS } from '#shared/wire/protocol.ts';
 import type { TaskReport } from '#shared/wire/report.ts';
 import { Connection, readLogin } from '../cli/operator/connection.ts';
 import { sendProject } from '../cli/operator/project.ts';
+import { show, timed } from './measure.ts';
 import { SimulatedHost } from './simulated-host.ts';
 
 // Loads a server of its own, on loopback, with simulated hosts. Each holds a long poll on its own TLS connection; their
@@ -67,10 +68,6 @@ const server = spawn(
   },
 );
 
-function show(what: string, figure: string): void {
-  process.stdout.write(`${what.padEnd(58)}${figure}\n`);
-}
-
 function memory(field: 'VmRSS' | 'VmHWM'): string {
   const [, kilobytes] =
     new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${server.pid}/status`, 'utf8')) ?? [];
@@ -81,12 +78,6 @@ function memory(field: 'VmRSS' | 'VmHWM'): string {
 function processorMs(): number {
   const fields = readFileSync(`/proc/${server.pid}/stat`, 'utf8').split(' ');
   return (Number(fields[13]) + Number(fields[14])) * 10;
-}
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
 }
 
 function percentile(times: readonly number[], share: number): string {

@@ -179,3 +179,14 @@ test('--start-at-task starts at the first task whose name matches', async () => 
   const { stdout } = await apply({ 'site.yml': play(tasks) }, '--start-at-task', 's*d');
   expect(stdout.match(/TASK \[\w+/g)).toEqual(['TASK [second', 'TASK [third']);
 });
+
+test('a set_fact loop keeps what a later item does not replace, and a registered one keeps every step', async () => {
+  const { output, code } = await apply({
+    'site.yml': play([
+      `{set_fact: {all: "{{ all | default([]) + [item] }}", "own_{{ item }}": "{{ item }}"}, loop: [1, 2, 3, 4], when: item is odd}`,
+      `{set_fact: {more: "{{ more | default([]) + [item] }}"}, loop: [1, 2], register: steps}`,
+      `assert: {that: ["all == [1, 3]", "[own_1, own_3] == [1, 3]", "steps.results[0].ansible_facts.more == [1]"]}`,
+    ]),
+  });
+  expect(code, output).toBe(0);
+});
