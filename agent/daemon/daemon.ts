@@ -97,6 +97,7 @@ class Daemon {
         this.revoked ||= error instanceof Refusal && error.status === 401;
         if (explain(error) !== complaint) log[error instanceof Unavailable ? 'warn' : 'error'](explain(error));
         complaint = explain(error);
+        if (this.revoked) this.work.ring();
         this.post.ring();
         heard.ring();
         await sleep(backoff(++failures, error instanceof Unavailable ? error.retryAfterMs : 0));
@@ -154,7 +155,7 @@ class Daemon {
       ? { rest: 'This host has been revoked, so it does not run' }
       : await agent.turn(occasion);
     this.post.ring();
-    if (turn.rest !== this.resting && (occasion || paused)) {
+    if (turn.rest !== this.resting && (occasion || paused || this.revoked)) {
       if (turn.rest) log.info(turn.rest);
       notifySystemd(`STATUS=${turn.rest?.split('\n')[0] ?? 'Converging on schedule'}`);
       this.resting = turn.rest;

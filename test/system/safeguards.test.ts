@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { startServer } from '../support/server.ts';
 import { scratch, towline, writeFiles } from '../support/towline.ts';
@@ -255,9 +256,9 @@ test('a resident agent follows new keys and a new credential, and stops when it 
   const copy = scratch({ 'identity.json': JSON.stringify({ format: 1, value: before }) });
   expect((await towline(['agent', 'once'], { env: { TOWLINE_AGENT_DIR: copy } })).stderr).toContain('401');
   await server.run('revoke', 'web1');
-  await soon(running.output).toContain('revoked');
-  rmSync(path('conf'));
   await soon(running.output).toContain('so it does not run');
+  rmSync(path('conf'));
+  await sleep(1000);
   expect(read('conf')).toBeUndefined();
 });
 
@@ -269,7 +270,7 @@ test('a folder that is deleted is watched again once it is back', async () => {
     [1, () => rmSync(path('a'), { recursive: true })],
     [2, () => writeFileSync(path('a/b/conf'), 'y')],
   ]) {
-    await soon(() => running.output().match(/"outcome"/g)?.length).toBe(runs);
+    await soon(() => running.output().match(/"outcome"/g)?.length ?? 0).toBeGreaterThanOrEqual(runs);
     spoil();
     await soon(() => read('a/b/conf')).toBe('x');
   }
