@@ -33,6 +33,6 @@ cases:
   - { name: signed, probe: cat ../git/file, args: { repo: /srv/git/signed, dest: *dest, verify_commit: true }, ignore: [after] }
   - { name: signed by another, probe: "", args: { repo: /srv/git/signed, dest: *dest, verify_commit: true, gpg_allowlist: [9E3EDBC9F72A1FC4973632FA2BA4E549AE279FBC] }, says: gpg_allowlist, ignore: [result] }
   - name: an update fetches other branches too
-    given: rm -rf ../git*; git clone -q /srv/git/app ../git; git -C ../git update-ref -d refs/remotes/origin/side
+    given: rm -rf ../git*; git clone -q file:///srv/git/app ../git; git -C ../git update-ref -d refs/remotes/origin/side
     probe: cd ../git; git branch -r; ls .git/*HEAD
     args: { repo: *app, dest: *dest }
