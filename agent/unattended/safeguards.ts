@@ -9,7 +9,7 @@ import { Journal } from './journal.ts';
 import { type Lease, takeLease } from './lease.ts';
 import { ManagedPaths } from './managed.ts';
 import { Notifications } from './notifications.ts';
-import { fingerprint, isProbe } from './probes.ts';
+import { fingerprint, isProbe, whyLeftOut } from './probes.ts';
 import { Reboots } from './reboot.ts';
 import { SecretPaths } from './secret-paths.ts';
 import type { Setting } from './setting.ts';
@@ -73,8 +73,7 @@ export class Unattended implements Safeguards {
     if (!isProbe(undertaking)) return undefined;
     const print = fingerprint(undertaking, content.tree);
     this.probes.add(print);
-    const untried = job.plan && !history.probes?.includes(print);
-    return untried ? 'It is new or edited, and would really run in check mode, so a plan leaves it out' : undefined;
+    return job.plan && whyLeftOut(undertaking, history.probes?.includes(print) ?? false);
   }
 
   excuseWithheld(): string | undefined {

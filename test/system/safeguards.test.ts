@@ -226,6 +226,23 @@ test('a plan runs a check_mode: false task only as it is published, and changes 
   expect([read('log'), read('conf')]).toEqual(['old\nold\n', undefined]);
 });
 
+test('a plan does not let an unchanged check_mode: false task write new variables or files', async () => {
+  const { server, agent, project, publish, write, read } = await fleet();
+  const body = (word) => `  vars: { word: ${word} }
+  tasks:
+    - { template: { src: greeting.j2, dest: "{{ out }}/rendered" }, check_mode: false }
+    - { copy: { src: bundle/, dest: "{{ out }}/" }, check_mode: false }
+`;
+  const files = (word) => ({ 'templates/greeting.j2': '{{ word }}\n', 'files/bundle/inner.txt': `${word}\n` });
+  await publish(body('old'), '', files('old'));
+  agent.start();
+  await soon(async () => (await server.status()).web1.status).toBe('changed');
+  write(body('new'), '', files('new'));
+  const { stdout } = await server.attempt('plan', project);
+  expect([read('rendered'), read('inner.txt')]).toEqual(['old\n', 'old\n']);
+  expect(stdout).toContain('a plan leaves it out');
+});
+
 test('hosts of a serial play take turns, from the first change through the handlers', async () => {
   const { server, agent, publish, read } = await fleet();
   const other = await server.enrol('web2');
