@@ -20,6 +20,8 @@ export interface Fleet {
   readonly folder: string;
   /** This machine's files, for reading git checkouts. */
   readonly disk: ProjectFiles;
+  /** Before this, no host could be heard. */
+  readonly startedAt: number;
   /** Aborted when the server begins to stop. */
   readonly stopping: AbortSignal;
   /** The address that hosts are given, with no slash at its end. */

@@ -87,7 +87,7 @@ async function openFleet(
     const job = (work: (given: Fleet) => Promise<void>): (() => Promise<void>) =>
       coalesced(async () => (stopping.signal.aborted ? undefined : work(fleet)));
     const fleet: Fleet = {
-      ...{ ...stores, folder, disk, log, tls, url: '', stopping: stopping.signal },
+      ...{ ...stores, folder, disk, log, tls, url: '', startedAt: Date.now(), stopping: stopping.signal },
       keys: await Keyring.open(store, seal),
       polls: new Polls(),
       evaluator: new Evaluator(stores, vaultKeys),

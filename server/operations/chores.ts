@@ -31,10 +31,9 @@ export function operationChores(
   fleet: Fleet,
   { alertWebhook, keep = DEFAULT_KEEP }: { alertWebhook?: string | undefined; keep?: number | undefined },
 ): Chore[] {
-  const startedAt = Date.now();
   const alert = (url: string): Promise<void> =>
     onDuty(fleet, 'alerts', async () => {
-      await raiseAlerts(fleet, startedAt);
+      await raiseAlerts(fleet, fleet.startedAt);
       await deliverAlerts(fleet, url);
     });
   return [

@@ -21,7 +21,7 @@ function newMember(host: string, plays: string, layout: Layout): Member {
   return { host, plays, wave, state: 'pending', after_sequence: 0, old_failure: null, finished_at: null };
 }
 
-function changesNothing({ plays, mode }: { plays: string | null; mode: string | null }): boolean {
+export function changesNothing({ plays, mode }: { plays: string | null; mode: string | null }): boolean {
   return plays === null || mode === 'audit';
 }
 

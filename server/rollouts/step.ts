@@ -4,7 +4,7 @@ import { isSilent } from '../hosts/caller.ts';
 import { pauseOf } from '../hosts/steering.ts';
 import type { Database } from '../store/tables.ts';
 import { currentRollout, isUnderWay, type Rollout } from './current.ts';
-import { admit } from './start.ts';
+import { admit, changesNothing } from './start.ts';
 import { type Decision, decide, type Member } from './waves.ts';
 
 /** `away` hosts are pending, but silent or paused. */
@@ -12,15 +12,36 @@ export type Tally = Record<Member['state'] | 'away', number>;
 
 export const NO_HOSTS: Readonly<Tally> = { pending: 0, away: 0, running: 0, done: 0, failed: 0, excused: 0 };
 
-async function membersOf(db: Database, asking: ReadonlySet<string>, now: number): Promise<Member[]> {
+/** The hosts that are asking this replica, and since when it could hear any. */
+interface Listening extends Pick<Fleet, 'startedAt'> {
+  readonly asking: ReadonlySet<string>;
+}
+
+async function membersOf(
+  db: Database,
+  { revision }: Rollout,
+  { asking, startedAt }: Listening,
+  now: number,
+): Promise<Member[]> {
   const rows = await db
     .selectFrom('rollout_hosts')
-    .innerJoin('hosts', 'name', 'host')
-    .select(['host', 'plays', 'wave', 'state', 'finished_at', 'last_seen', 'patience', 'pause', 'local_pause'])
+    .innerJoin('hosts', 'name', 'rollout_hosts.host')
+    .leftJoin('shares', (on) => on.on('shares.revision', '=', revision).onRef('shares.host', '=', 'name'))
+    .select(['rollout_hosts.host', 'rollout_hosts.plays', 'wave', 'state', 'finished_at'])
+    .select(['last_seen', 'patience', 'pause', 'local_pause', 'shares.plays as matched', 'mode'])
     .execute();
-  return rows.map((row) =>
-    Object.assign(row, { silent: !asking.has(row.host) && isSilent(row, now), paused: Boolean(pauseOf(row, now)) }),
-  );
+  return rows.map((row) => {
+    const { host, state, matched, mode, patience } = row;
+    // After the server has been down, the hosts that wait their turn must not be taken for dead, and all let go at once.
+    const last_seen = state === 'pending' ? Math.max(row.last_seen ?? 0, startedAt) : row.last_seen;
+    // A host outside the inventory gets its share only with its slot, and may then have nothing to report.
+    const idle = state === 'running' && mode !== null && changesNothing({ plays: matched, mode });
+    return Object.assign(row, {
+      state: idle ? 'excused' : state,
+      silent: !asking.has(host) && isSilent({ last_seen, patience }, now),
+      paused: Boolean(pauseOf(row, now)),
+    });
+  });
 }
 
 function tallyOf(members: readonly Member[], admitted: number): Tally {
@@ -47,12 +68,12 @@ function reasonOf({ halting }: Decision): string | null {
 async function step(
   db: Database,
   rollout: Rollout,
-  asking: ReadonlySet<string>,
+  listening: Listening,
 ): Promise<{ woken: readonly string[]; moved: boolean }> {
   const now = Date.now();
-  const members = await membersOf(db, asking, now);
+  const members = await membersOf(db, rollout, listening, now);
   const course = { waves: JSON.parse(rollout.waves), wave: rollout.wave, soakMs: rollout.soak * 1000 };
-  const decision = decide(course, members, asking, now);
+  const decision = decide(course, members, listening.asking, now);
   const { state, wave, admitted } = decision;
   const standing = {
     state,
@@ -71,12 +92,14 @@ async function step(
   return { woken, moved };
 }
 
-export async function stepRollout({ store, polls, log }: Fleet): Promise<void> {
+export async function stepRollout({ store, polls, log, startedAt }: Fleet): Promise<void> {
   const before = await currentRollout(store.db);
   if (!before || !isUnderWay(before)) return;
   const outcome = await store.write(async (db) => {
     const rollout = await currentRollout(db);
-    return rollout && isUnderWay(rollout) ? step(db, rollout, new Set(polls.hosts())) : undefined;
+    return rollout && isUnderWay(rollout)
+      ? step(db, rollout, { asking: new Set(polls.hosts()), startedAt })
+      : undefined;
   });
   store.signal({ kind: 'wake', hosts: outcome?.woken ?? [] });
   if (!outcome?.moved) return;

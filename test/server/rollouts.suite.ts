@@ -76,6 +76,16 @@ export function rolloutSuite(open) {
     expect((await fleet.rollout()).state).not.toBe('halted');
   });
 
+  test('a host that joins during a roll-out, and that no play matches, holds nobody up', async () => {
+    const { fleet, hosts } = await settled(EIGHT, names(2));
+    const next = await fleet.publish(site('two', EIGHT));
+    const [stranger] = await fleet.enrol('stranger');
+    await stranger.pull();
+    await succeed(await takers(hosts, next));
+    await succeed(await takers(hosts, next));
+    expect([stranger.manifest.content, (await fleet.rollout()).state]).toEqual([null, 'complete']);
+  });
+
   test('an old failure, a wait for a peer and a pause halt nothing and prove nothing', async () => {
     const { fleet, hosts } = await settled(EIGHT, names(5));
     const [broken, waiting, paused, ...rest] = hosts;
