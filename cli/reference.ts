@@ -32,7 +32,7 @@ function meaningOf(param: Param, freeForm: boolean): string {
   const choices = param.choices ?? param.element?.choices;
   const usual = param.default instanceof Map ? '' : String(param.default ?? '');
   const sentences = [
-    param.unsupported ? `Not supported: ${param.doc}` : param.doc,
+    param.doc,
     param.required && 'Required.',
     freeForm && 'May be written bare.',
     choices && `One of ${choices.map(code).join(', ')}.`,
@@ -44,11 +44,7 @@ function meaningOf(param: Param, freeForm: boolean): string {
 
 function rowsOf(params: Params, freeForm?: string, prefix = ''): Row[] {
   return Object.entries(params).flatMap(([name, param]) => {
-    const type = param.unsupported
-      ? ''
-      : param.element
-        ? `list of ${param.element.type}`
-        : param.type.replace('raw', 'any');
+    const type = param.element ? `list of ${param.element.type}` : param.type.replace('raw', 'any');
     const fields = param.fields ?? param.element?.fields ?? {};
     return [
       { name: prefix + name, param, type, meaning: meaningOf(param, name === freeForm) },
@@ -78,7 +74,7 @@ function wrap(text: string, indent: string): string {
 /** One module, for a terminal. */
 export function manualOf(spec: Spec): string {
   const rows = rowsOf(spec.params, spec.freeForm).map(
-    ({ name, type, meaning }) => `  ${name}${type && ` (${type})`}\n${wrap(meaning, '      ')}`,
+    ({ name, type, meaning }) => `  ${name} (${type})\n${wrap(meaning, '      ')}`,
   );
   const parts = [
     spec.name,

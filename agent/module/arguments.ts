@@ -1,4 +1,3 @@
-import { Unsupported } from '#shared/source/error.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
 import { convert, type Environment } from './conversion.ts';
@@ -71,7 +70,6 @@ function checkRules(rules: Rules, given: Map<string, Value>, read: Record<string
 }
 
 function readOne(name: string, param: Param, value: Value, environment: Environment): unknown {
-  if (param.unsupported) throw new Unsupported(`'${name}' is not supported: ${param.unsupported}`);
   const { element, fields } = param;
   const converted = convert(name, param, value, environment);
   if (element) return (converted as Value[]).map((item) => readOne(name, element, item, environment));

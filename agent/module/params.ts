@@ -17,8 +17,6 @@ export interface Param<T = unknown> extends ParamOptions<unknown> {
   readonly choices?: readonly string[];
   readonly element?: Param;
   readonly fields?: Params;
-  /** Why giving this parameter is an error here. */
-  readonly unsupported?: string;
   /** Only carries the type that the module receives. */
   readonly received?: [T];
 }
@@ -79,11 +77,6 @@ export function record<P extends Params, const O extends ParamOptions<never> = N
   options?: O,
 ): Param<Given<Args<P>, O>> {
   return { type: 'dict', doc, fields, ...options };
-}
-
-/** A parameter that Ansible documents and we cannot honour. Giving it is an error that says why. */
-export function unsupported(why: string, options?: Pick<ParamOptions<never>, 'aliases'>): Param<undefined> {
-  return { type: 'raw', doc: why, unsupported: why, ...options };
 }
 
 /** Constraints between parameters, by their main names. */
