@@ -33,10 +33,12 @@ function lineage(path: string): Stats[] {
   return [...(own ? [own] : []), ...(path === '/' ? [] : lineage(dirname(path)))];
 }
 
-/** A link that is not root's, in a folder that others than root can write, may only lead where its owner could go. */
-function checkLink(link: string, { uid }: Stats, end: string, purpose: Purpose): void {
-  const folder = lstatSync(dirname(link));
-  if (folder.uid === 0 && !(folder.mode & 0o022)) return;
+function isRootsAlone({ uid, mode }: Stats): boolean {
+  return uid === 0 && !(mode & 0o022);
+}
+
+/** A link that a user could have planted may only lead where its owner could go. */
+export function checkLink(link: string, { uid }: Stats, end: string, purpose: Purpose): void {
   const above = lineage(end);
   if (above.some((stats) => stats.uid === uid)) return;
   if (purpose === 'read' && above.every((stats) => stats.mode & (stats.isDirectory() ? 0o001 : 0o004))) return;
@@ -64,7 +66,8 @@ export function followLinks(path: string, purpose: Purpose): string {
     }
   }
   if (purpose !== 'show' && process.getuid?.() === 0) {
-    for (const [link, stats] of doubtful) checkLink(link, stats, reached, purpose);
+    for (const [link, stats] of doubtful)
+      if (!isRootsAlone(lstatSync(dirname(link)))) checkLink(link, stats, reached, purpose);
   }
   return reached;
 }

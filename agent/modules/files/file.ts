@@ -1,13 +1,13 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Host } from '../../host/host.ts';
-import { PlantedLink } from '../../host/links.ts';
+import { checkLink, PlantedLink } from '../../host/links.ts';
 import type { Changes, Times } from '../../module/change.ts';
 import { attributesOf, ensureAbsent, ensureAttributes, ensureDirectory } from '../../module/ensure.ts';
 import { fileParams } from '../../module/file-params.ts';
 import { defineModule, fail, type TaskContext } from '../../module/module.ts';
 import { type Args, bool, choice, path, str } from '../../module/params.ts';
 import { stateOf } from '../../module/path-info.ts';
-import { walk } from '../../module/walk.ts';
+import { type Entry, walk } from '../../module/walk.ts';
 
 const TIME_FORMAT = { default: '%Y%m%d%H%M.%S' };
 
@@ -48,16 +48,27 @@ async function readTimes(args: Args<typeof params>): Promise<Times | undefined> 
   return access === undefined && modification === undefined ? undefined : { access, modification };
 }
 
+/** The task may just have given the link's folder to root, so a root-owned folder does not vouch for a way out of the tree. */
+function targetOf(host: Host, { path, stats }: Entry, tree: string): string {
+  const target = host.realPath(path);
+  const inside = `${target}/`.startsWith(join(host.realPath(tree), '/'));
+  if (host.uid === 0 && stats.uid !== 0 && !inside) checkLink(path, stats, target, 'change');
+  return target;
+}
+
 async function* recurse(host: Host, task: TaskContext, folder: string, args: FileArgs, seen: Set<string>): Changes {
   seen.add(folder);
   const quietly = { ...attributesOf(args), times: args.times, follow: false, diff: false, watched: false } as const;
-  for (const { path, stats } of walk(host, folder)) {
+  for (const entry of walk(host, folder)) {
+    const { path, stats } = entry;
     let target: string | undefined;
     try {
-      if (args.follow && stats.isSymbolicLink() && host.exists(path)) target = host.realPath(path);
+      if (args.follow && stats.isSymbolicLink() && host.exists(path)) target = targetOf(host, entry, folder);
     } catch (error) {
       if (!(error instanceof PlantedLink)) throw error;
       task.warn(`${error.message} It was not followed.`);
+      // With a new owner the link would pass for that owner's in the next run.
+      continue;
     }
     yield* ensureAttributes(host, path, quietly);
     if (target === undefined || seen.has(target)) continue;
