@@ -32,6 +32,7 @@ describe("as root, with links in a user's home", () => {
     ['file', { path: '/home/ana/folder/key', state: 'absent' }],
     ['file', { path: '/home/ana/hard', src: '/home/ana/folder/key', state: 'hard' }],
     ['slurp', { src: '/home/ana/file' }],
+    ['archive', { path: '/home/ana/folder', dest: '/home/ana/stolen.tgz' }],
   ])('%s %j is refused', async (module, args) => {
     const before = await privateState();
     const { code, stdout } = await apply([{ [module]: args }]);
@@ -42,6 +43,14 @@ describe("as root, with links in a user's home", () => {
   test('recursion passes them over', async () => {
     const before = await privateState();
     const { code } = await apply([{ file: { path: '/home/ana', owner: 'ana', mode: 'g+w', recurse: true } }]);
+    expect([code, await privateState()]).toEqual([0, before]);
+  });
+
+  test('recursion that gives the tree to root passes them over, in the second run too', async () => {
+    await host.sh(`install -d -o ana /srv/upload; su ana -c 'ln -s /srv/private/key /srv/upload/file'`);
+    const before = await privateState();
+    const task = { file: { path: '/srv/upload', owner: 'root', mode: '0755', recurse: true } };
+    const { code } = await apply([task, task]);
     expect([code, await privateState()]).toEqual([0, before]);
   });
 

@@ -10,6 +10,7 @@ import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, listOf, path } from '../../module/params.ts';
 import { ask, program } from '../../module/run.ts';
 import { walk } from '../../module/walk.ts';
+import { isGzipOf, tarMembersIn } from './archived.ts';
 
 const params = {
   path: listOf(path('The files and folders, or patterns for them.'), { required: true }),
@@ -103,6 +104,22 @@ async function pack(
   return { file: output };
 }
 
+/** Whether reading alone shows that `dest` holds just these members. Node cannot read bzip2 or xz. */
+async function isPacked(
+  host: Host,
+  members: readonly Member[],
+  root: string,
+  dest: string,
+  { format }: Packing,
+  whole: boolean,
+): Promise<boolean> {
+  if ((format !== 'gz' && format !== 'tar') || !host.stat(dest)?.isFile()) return false;
+  if (format === 'gz' && !whole) return isGzipOf(host, dest, members[0]?.path ?? '');
+  const compared = { owner: true, group: true, mode: true };
+  const names = await tarMembersIn(host, dest, root, { gzip: format === 'gz', strip: 0, compared });
+  return names?.map((name) => resolve(root, name)).join('\0') === members.map(({ path }) => resolve(path)).join('\0');
+}
+
 /** What was left out of the archive stays, and so do the folders that hold it. */
 async function* removeSources(host: Host, paths: readonly string[], members: readonly Member[]): Changes {
   for (const path of [
@@ -148,8 +165,12 @@ export default defineModule({
     if (args.remove && present.some((path) => resolve(dest).startsWith(`${resolve(path)}/`)))
       fail(`${dest} lies in what would be removed`);
     if (!host.exists(dirname(dest))) fail(`Destination directory ${dirname(dest)} does not exist`);
+    // tar would follow any link on the way to what it packs.
+    for (const path of present) host.realPath(host.stat(path)?.isDirectory() ? path : dirname(path));
     const members = membersOf(host, present, root || '.', dest, args);
-    yield* ensureFile(host, dest, await pack(host, members, root || '.', args, whole), { ...args, diff: false });
+    const options = { ...args, diff: false } as const;
+    if (await isPacked(host, members, root || '.', dest, args, whole)) yield* ensureAttributes(host, dest, options);
+    else yield* ensureFile(host, dest, await pack(host, members, root || '.', args, whole), options);
     if (args.remove) yield* removeSources(host, present, members);
     return {
       ...result,

@@ -3,6 +3,7 @@ import { defineModule, fail } from '../../module/module.ts';
 import { bool, choice, int, path } from '../../module/params.ts';
 import { projectFile } from '../../module/project-file.ts';
 import { ask, program, run } from '../../module/run.ts';
+import { showsPatch } from './patched.ts';
 
 export default defineModule({
   name: 'ansible.posix.patch',
@@ -27,6 +28,8 @@ export default defineModule({
     const dest = args.dest && host.realPath(args.dest);
     const folder = args.basedir ? host.realPath(args.basedir) : dirname(dest ?? '');
     for (const needed of [folder, dest]) if (needed && !host.exists(needed)) fail(`${needed} does not exist`);
+    const reverse = args.state === 'absent';
+    if (showsPatch(host, source, { folder, dest, strip: args.strip, reverse })) return {};
     const options = [...(args.binary ? ['--binary'] : []), ...(args.ignore_whitespace ? ['--ignore-whitespace'] : [])];
     const command = (reverse: boolean, ...more: string[]): string[] => [
       program(host, 'patch'),
@@ -37,7 +40,6 @@ export default defineModule({
       ...(dest ? [dest] : []),
     ];
     const input = { stdin: { file: source } };
-    const reverse = args.state === 'absent';
     if ((await host.query({ argv: command(!reverse, '--dry-run'), ...input })).rc === 0) return {};
     await ask(host, command(reverse, '--dry-run'), input);
     yield* run(command(reverse, ...(args.backup ? ['--backup', '--version-control=numbered'] : [])), input);

@@ -8,7 +8,7 @@ import { defineModule, fail, type TaskContext } from '../../module/module.ts';
 import { type Args, bool, int, path, strings } from '../../module/params.ts';
 import { decrypt, projectFile } from '../../module/project-file.ts';
 import { type Entry, walk } from '../../module/walk.ts';
-import { openArchive } from './unpackers.ts';
+import { findUnpacked, openArchive, type Unpacker } from './unpackers.ts';
 
 const params = {
   src: path("A tar or zip file: the project's, or with `remote_src` the host's or a URL.", { required: true }),
@@ -130,9 +130,12 @@ export default defineModule({
     if (creates && host.exists(creates)) return { skipped: true, msg: `skipped, since ${creates} exists` };
     if (!host.stat(args.dest)?.isDirectory()) fail(`dest '${args.dest}' must be an existing dir`);
     const dest = host.realPath(args.dest);
-    const unpacker = await openArchive(host, await obtain(host, task, args), args);
-    const members = new Set(unpacker.members.map((name) => normalize(name).replace(/^\.\/?$|\/$/, '')));
-    if (!(await unpacker.isIn(dest))) {
+    const archive = await obtain(host, task, args);
+    const found = await findUnpacked(host, archive, dest, args);
+    const unpacker = found ? undefined : await openArchive(host, archive, args);
+    const listing = found ?? (unpacker as Unpacker);
+    const members = new Set(listing.members.map((name) => normalize(name).replace(/^\.\/?$|\/$/, '')));
+    if (unpacker && !(await unpacker.isIn(dest))) {
       const unpacked = host.stageFolder();
       await unpacker.unpack(unpacked);
       yield* install(host, unpacked, dest, { members, zip: unpacker.handler === 'ZipArchive' }, args);
@@ -140,6 +143,6 @@ export default defineModule({
       for (const name of members)
         yield* ensureAttributes(host, placeOf(host, dest, name), { ...attributesOf(args), ...QUIETLY });
     }
-    return { handler: unpacker.handler, dest: args.dest, src, files: args.list_files ? unpacker.members : undefined };
+    return { handler: listing.handler, dest: args.dest, src, files: args.list_files ? listing.members : undefined };
   },
 });

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
-import { crc32 } from 'node:zlib';
 import type { Host } from '../../host/host.ts';
 import { fail } from '../../module/module.ts';
 import { ask, program } from '../../module/run.ts';
+import { hasZipMember, tarMembersIn, zipMembersIn } from './archived.ts';
 
 export interface Selection {
   readonly include: readonly string[];
@@ -13,11 +12,14 @@ export interface Selection {
   readonly mode: number | string | undefined;
 }
 
-export interface Unpacker {
+interface Listing {
   /** Ansible's name for the format. */
   readonly handler: string;
   /** The chosen members, by the names that they get. */
   readonly members: readonly string[];
+}
+
+export interface Unpacker extends Listing {
   /** Whether a folder holds all the members already. The owner, group and mode are left out where the task sets them. */
   isIn(folder: string): Promise<boolean>;
   unpack(folder: string): Promise<void>;
@@ -87,17 +89,7 @@ async function openZip(host: Host, archive: string, { include, exclude, extra_op
   return {
     handler: 'ZipArchive',
     members: entries.map(({ name }) => name.replace(/^\/+/, '')),
-    isIn: async (folder) =>
-      entries.every(({ name, size, crc }) => {
-        const path = join(folder, name);
-        const stats = host.lstat(path);
-        if (name.endsWith('/')) return stats?.isDirectory();
-        if (stats?.isSymbolicLink()) return crc32(host.readLink(path) ?? '') === crc;
-        if (!stats?.isFile() || stats.size !== size) return false;
-        let sum = 0;
-        for (const piece of host.chunks(path)) sum = crc32(piece, sum);
-        return sum === crc;
-      }),
+    isIn: async (folder) => entries.every((entry) => hasZipMember(host, folder, entry)),
     async unpack(folder) {
       const { rc, stdout, stderr } = await host.query({
         argv: [unzip, '-qo', ...extra_opts, ...chosen, '-d', folder],
@@ -109,12 +101,39 @@ async function openZip(host: Host, archive: string, { include, exclude, extra_op
   };
 }
 
+function handlerOf(host: Host, archive: string): string {
+  const [head] = host.chunks(archive);
+  if (!head) fail(`Invalid archive '${archive}', the file is 0 bytes`);
+  return SIGNATURES.find(([start]) => head.toString('hex', 0, 8).startsWith(start))?.[1] ?? 'TarArchive';
+}
+
+/** The archive's members, if reading alone shows that the folder holds them. Patterns and options are the tools' to read. */
+export async function findUnpacked(
+  host: Host,
+  archive: string,
+  folder: string,
+  { include, exclude, extra_opts, owner, group, mode }: Selection,
+): Promise<Listing | undefined> {
+  const options = /^(?:--strip(?:-components)?[= ](\d+))?$/.exec(extra_opts.join(' '));
+  if (!options || include.length + exclude.length > 0) return undefined;
+  const handler = handlerOf(host, archive);
+  let members: string[] | undefined;
+  if (handler === 'ZipArchive' && extra_opts.length === 0) members = await zipMembersIn(host, archive, folder);
+  else if (handler === 'TarArchive' || handler === 'TgzArchive') {
+    const root = host.uid === 0;
+    members = await tarMembersIn(host, archive, folder, {
+      gzip: handler === 'TgzArchive',
+      strip: Number(options[1] ?? 0),
+      compared: { owner: root && !owner, group: root && !group, mode: root && mode === undefined },
+    });
+  }
+  return members && { handler, members };
+}
+
 export async function openArchive(host: Host, archive: string, selection: Selection): Promise<Unpacker> {
   const escaping = selection.extra_opts.find((option) => ESCAPING.test(option));
   if (escaping) fail(`extra_opts cannot hold ${escaping}: nothing may be unpacked outside dest`);
-  const [head] = host.chunks(archive);
-  if (!head) fail(`Invalid archive '${archive}', the file is 0 bytes`);
-  const handler = SIGNATURES.find(([start]) => head.toString('hex', 0, 8).startsWith(start))?.[1] ?? 'TarArchive';
+  const handler = handlerOf(host, archive);
   const unpacker = await (handler === 'ZipArchive'
     ? openZip(host, archive, selection)
     : openTar(host, archive, handler, selection));

@@ -15,10 +15,13 @@ project:
   }
 cases:
   - name: a file
+    reads: true
     args: {src: f.patch, dest: "{{ dir }}/f"}
   - name: a folder
+    reads: true
     args: {src: "{{ project }}/files/f.patch", remote_src: true, basedir: "{{ dir }}", strip: 1, backup: true}
   - name: takes it back
+    reads: true
     args: {src: f.patch, dest: "{{ dir }}/g", state: absent}
   - name: does not fit
     args: {src: f.patch, dest: "{{ dir }}/h"}

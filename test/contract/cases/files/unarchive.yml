@@ -3,6 +3,7 @@ given: >-
 ignore: [extract_results, diff]
 cases:
   - name: a tar file of the host
+    reads: true
     args: {src: /tmp/a.tgz, dest: "{{ dir }}/d", remote_src: true, list_files: true}
   - name: a tar file of the project
     args: {src: a.tar.xz, dest: "{{ dir }}/d", owner: ana, group: crew, mode: go-rx}
@@ -11,6 +12,7 @@ cases:
     args: {src: /tmp/a.bin, dest: "{{ dir }}/d/", copy: false}
     ignore: [handler]
   - name: strips a folder
+    reads: true
     args: {src: /tmp/a.tgz, dest: "{{ dir }}/d", remote_src: true, extra_opts: [--strip-components=1], owner: ana}
   - name: excludes
     args: {src: /tmp/a.tgz, dest: "{{ dir }}/d", remote_src: true, exclude: [app/bin], list_files: true}
@@ -19,6 +21,7 @@ cases:
   - name: creates
     args: {src: /tmp/a.tgz, dest: "{{ dir }}/d", remote_src: true, creates: "{{ dir }}/d/app/a"}
   - name: a zip file
+    reads: true
     args: {src: /tmp/a.zip, dest: "{{ dir }}/d", remote_src: true, list_files: true}
   - name: a zip file for a user
     args: {src: /tmp/a.zip, dest: "{{ dir }}/d", remote_src: true, owner: ana, mode: "0750", exclude: [app/a]}
@@ -29,6 +32,7 @@ cases:
   - name: no file
     args: {src: /tmp/none.tgz, dest: "{{ dir }}/d", remote_src: true}
   - name: mends a changed file
+    reads: true
     given: mkdir s d; echo a > s/a; touch -d 2020-01-01 s/a; tar -C s -cf /tmp/b.tar a; echo changed > d/a
     args: {src: /tmp/b.tar, dest: "{{ dir }}/d", remote_src: true}
   - name: keeps a newer file
@@ -36,6 +40,7 @@ cases:
     args: {src: /tmp/b.tar, dest: "{{ dir }}/d", remote_src: true, keep_newer: true}
     ignore: [again]
   - name: keeps owners and hard links
+    reads: true
     given: mkdir s d; echo a > s/a; ln s/a s/b; chown ana s/a; tar -C s --sort=name -cf /tmp/b.tar .
     args: {src: /tmp/b.tar, dest: "{{ dir }}/d", remote_src: true}
     probe: stat -c %h d/a
