@@ -129,7 +129,9 @@ export function lintGroup(site: Site, [key]: readonly Key[], at: Position | unde
   if (!changes.groups.includes(group) || inventory.hosts.length < 2 || inventory.groupNames(site.host).includes(group))
     return;
   const message = `a host cannot know which others group_by puts in '${group}'`;
-  tell(site, { level: 'error', message, at, hint: "List the group's hosts in the inventory." });
+  // A group that the inventory fills may well be whole as it is.
+  const level = inventory.groups.get(group)?.length ? 'warning' : 'error';
+  tell(site, { level, message, at, hint: "List the group's hosts in the inventory." });
 }
 
 export function lintTask(site: Site, task: Task, module: string): void {

@@ -45,6 +45,7 @@ test.each([
   ['{set_fact: {x: 1}, run_once: true, when: n == 1}', /^error .*`when`/],
   ['{meta: end_play, when: n == 1}', /^error .*`when`/],
   [`{block: [group_by: key=x, ${say('groups.x')}]}`, /^error .* which others group_by puts in 'x'/],
+  [`{block: [group_by: key=db, ${say('groups.db')}]}`, /^warning .* which others group_by puts in 'db'/],
   ['{set_fact: {same: "{{ groups.web[0] }}"}, run_once: true}', /^$/],
   [`{block: [group_by: key=x, ${say('1', 'when: inventory_hostname in groups.x')}]}`, /^$/],
 ])('what hosts would silently disagree on is told: %s', async (task, told) => {
