@@ -135,6 +135,8 @@ export function operationsSuite(openFleet) {
         await host.pull();
         await host.report();
       }
+      // Until the roll-out is seen to be complete, the revision before it is kept as the last good one.
+      expect((await fleet.rollout()).state).toBe('complete');
       await store.write(async (db) => {
         await db.updateTable('rollouts').set({ created_at: 1 }).execute();
         await db.updateTable('blobs').set({ stored_at: 1 }).execute();

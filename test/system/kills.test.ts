@@ -72,11 +72,11 @@ test(`${KILLS} kills at random points leave no partial file, no stale lock and n
     });
     expect(ages('loaded')).toEqual(NAMES.map(() => 'new'));
     expect(readdirSync(join(host.root, 'srv/conf')).sort()).toEqual(NAMES);
-    if (hits >= KILLS) break;
+    if (hits >= KILLS && owing > 0) break;
     reset();
   }
   console.log(`${hits} kills, of which ${owing} came between a write and its handler`);
-  expect(hits).toBe(KILLS);
+  expect(hits).toBeGreaterThanOrEqual(KILLS);
   expect(owing).toBeGreaterThan(0);
   expect(await localStatus(host)).toMatchObject({ pending_handlers: [], queued_reports: 0 });
 }, 1_800_000);
