@@ -80,6 +80,8 @@ export async function runPlays(
   } finally {
     await run.modules.close();
   }
+  if (run.awaitedTask !== undefined)
+    listener({ type: 'warning', message: `no task is named '${run.awaitedTask}', so none ran` });
   const lost = new Set(run.lost.values());
   return { recaps: run.recaps, exitCode: lost.has('unreachable') ? 4 : lost.has('failed') ? 2 : 0 };
 }

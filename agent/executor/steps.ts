@@ -37,8 +37,8 @@ async function runRole(frame: Frame, role: Role, hosts: readonly HostRun[]): Pro
 function hasStarted(run: Run, task: Task): boolean {
   const { awaitedTask } = run;
   if (awaitedTask === undefined || builtinName(task.action) === 'gather_facts') return true;
-  const name = sourceOf(task.keywords.get('name'));
-  const names = name ? [name, titleOf(task, name)] : [];
+  const name = sourceOf(task.keywords.get('name')) ?? '';
+  const names = [name, titleOf(task, name)];
   if (names.some((each) => each === awaitedTask || fnmatch(each, awaitedTask))) run.awaitedTask = undefined;
   return run.awaitedTask === undefined;
 }

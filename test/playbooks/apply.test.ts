@@ -190,3 +190,9 @@ test('a set_fact loop keeps what a later item does not replace, and a registered
   });
   expect(code, output).toBe(0);
 });
+
+test('--start-at-task knows a task with no name by its header, and says when nothing matches', async () => {
+  const files = { 'site.yml': play(['{name: first, debug: }', '{assert: {that: true}}']) };
+  expect((await apply(files, '--start-at-task', 'assert')).stdout.match(/TASK \[\w+/g)).toEqual(['TASK [assert']);
+  expect((await apply(files, '--start-at-task', 'frist')).stderr).toContain("no task is named 'frist'");
+});
