@@ -17,7 +17,7 @@ if [[ -f $target ]]; then chmod --reference="$target" /dev/fd/3; chown -f --refe
 "$@" | "$compress" >&3
 mv -fT -- "$draft" "$target"`;
 
-const RESTORE = 'set -o pipefail; "$2" -dc < "$1" | "${@:3}"';
+const RESTORE = 'set -o pipefail; "$1" -dc | "${@:2}"';
 
 function compressorFor(host: Host, path: string): string | undefined {
   const name = COMPRESSORS[extname(path)];
@@ -40,9 +40,6 @@ export function dumpTo(host: Host, path: string, command: Command): Changes<Comm
 /** Feeds a file to a command, unpacked as its name says. */
 export function restoreFrom(host: Host, path: string, command: Command): Changes<CommandResult | undefined> {
   const compressor = compressorFor(host, path);
-  if (!compressor) return runTool({ ...command, stdin: { file: path } });
-  return runTool({
-    ...command,
-    argv: [program(host, 'bash'), '-c', RESTORE, 'restore', path, compressor, ...command.argv],
-  });
+  const unpacking = compressor ? [program(host, 'bash'), '-c', RESTORE, 'restore', compressor] : [];
+  return runTool({ ...command, argv: [...unpacking, ...command.argv], stdin: { file: path } });
 }

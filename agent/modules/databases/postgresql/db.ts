@@ -115,7 +115,7 @@ async function* transfer(args: DbArgs, host: Host): Changes<Result> {
   // pg_dump makes a folder itself, and pg_restore needs to seek in its file.
   const byName = isDump ? format === 'directory' : format !== undefined;
   const result = yield* byName
-    ? runTool({ ...command, argv: [...argv, isDump ? '--file' : '--', target] })
+    ? runTool({ ...command, argv: [...argv, isDump ? '--file' : '--', host.realPath(target)] })
     : (isDump ? dumpTo : restoreFrom)(host, target, command);
   const cmd = argv.join(' ');
   return { msg: result?.stdout, stderr: result?.stderr, rc: result?.rc, cmd, executed_commands: [cmd] };
