@@ -34,6 +34,12 @@ interface Answer {
 
 const TEXT_ARRAY = 1009;
 
+/** `END` means `COMMIT` too, but only where it does not close a block of code. */
+function endsTransaction(sql: string): boolean {
+  const bare = sql.replace(/--.*|\/\*[\s\S]*?\*\/|'[^']*'|"[^"]*"|(\$\w*\$)[\s\S]*?\1/g, ' ');
+  return /(^|;)\s*(COMMIT|END|ABORT|ROLLBACK(?!\s+TO\b))\b/i.test(bare);
+}
+
 /** Of several statements in one text, the last one answers. */
 async function ask({ client }: PostgresSession, sql: string): Promise<Answer> {
   const readArray = (await import('pg')).types.getTypeParser(TEXT_ARRAY as number);
@@ -78,7 +84,11 @@ async function* askAll(session: PostgresSession, args: Args<typeof params>, quer
     return (answer as Answer[] | undefined) ?? fail('autocommit cannot be used in check mode');
   }
   await session.rows('BEGIN');
-  const answers = await inTurn();
+  // SQL that ends the transaction cannot be undone, so it is no trial.
+  const { answer } = statements.some(endsTransaction)
+    ? yield { kind: 'statement', execute: inTurn }
+    : { answer: await inTurn() };
+  const answers = (answer ?? []) as Answer[];
   // A SELECT may have called a function that writes, so it is committed too.
   yield* session.commit(answers.some(isChange));
   return answers;
@@ -87,7 +97,7 @@ async function* askAll(session: PostgresSession, args: Args<typeof params>, quer
 function summary(queries: string[], answers: Answer[]): Result {
   const results = answers.map(({ rows }) => (rows.length > 0 ? rows : {}));
   return {
-    changed: answers.some(isChange),
+    changed: answers.length < queries.length || answers.some(isChange),
     query: answers.at(-1)?.sql,
     query_list: queries,
     statusmessage: answers.at(-1)?.tag,
@@ -101,7 +111,9 @@ function summary(queries: string[], answers: Answer[]): Result {
 export default defineModule({
   name: 'community.postgresql.postgresql_query',
   summary: 'Run SQL in PostgreSQL.',
-  notes: ['In check mode the SQL runs in a transaction that is then undone.'],
+  notes: [
+    'In check mode the SQL runs in a transaction that is then undone. SQL with a `COMMIT` or `ROLLBACK` of its own does not run, and counts as changed.',
+  ],
   params,
   rules: { exclusive: [['positional_args', 'named_args']] },
 
