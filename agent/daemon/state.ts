@@ -1,16 +1,7 @@
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { TowlineError } from '#shared/source/error.ts';
+import { readWhole } from '../host/whole-file.ts';
 import { agentFolder, runtimeFolder } from './folder.ts';
 
 /** Raised only when an older release would misread the files. A new optional field needs no new format. */
@@ -74,7 +65,8 @@ export class Stored<T> {
     for (const base of [overflowFolder(), agentFolder()]) {
       const path = join(base, this.name);
       try {
-        const { format, value } = JSON.parse(readFileSync(path, 'utf8'));
+        const { format, value } = JSON.parse(readWhole(path).toString()) ?? {};
+        if (typeof format !== 'number') throw new SyntaxError('no format');
         if (format <= FORMAT) return value;
         throw new TowlineError(`${path} was written by a newer Towline`, { hint: 'Upgrade the agent.' });
       } catch (error) {

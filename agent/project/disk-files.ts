@@ -1,16 +1,7 @@
-import {
-  closeSync,
-  lstatSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  readSync,
-  type Stats,
-  statSync,
-} from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, type Stats, statSync } from 'node:fs';
 import type { ProjectFiles } from '#shared/project/files.ts';
 import { nameOf } from '../host/passwd.ts';
+import { readWhole } from '../host/whole-file.ts';
 
 function stat(path: string): Stats | undefined {
   try {
@@ -38,7 +29,7 @@ export const diskFiles: ProjectFiles = {
     return found && (found.isDirectory() ? 'directory' : 'file');
   },
   list: (path) => readdirSync(path).sort(),
-  read: (path, atLeast) => (atLeast === undefined ? readFileSync(path) : readStart(path, atLeast)),
+  read: (path, atLeast) => (atLeast === undefined ? readWhole(path) : readStart(path, atLeast)),
   info(path) {
     const { mode, size, mtimeMs, uid } = statSync(path);
     return { mode: mode & 0o7777, size, mtime: mtimeMs / 1000, uid };

@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { request as plainRequest } from 'node:http';
 import { type RequestOptions, request as secureRequest } from 'node:https';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { readWhole } from '#agent/host/whole-file.ts';
 import { type Login, localLoginFile, SYSTEM_FOLDER, serverFolder } from '#server/folder.ts';
 import { API } from '#server/routes/operation.ts';
 import type { Page } from '#server/routes/shapes.ts';
@@ -128,9 +129,11 @@ export function storeLogin(login: Login): void {
 
 export function readLogin(file: string): Login | undefined {
   try {
-    return JSON.parse(readFileSync(file, 'utf8'));
+    const login = JSON.parse(readWhole(file).toString());
+    if (!URL.canParse(login?.url)) throw new SyntaxError('no address');
+    return login;
   } catch (error) {
-    if (error instanceof SyntaxError)
+    if (error instanceof SyntaxError || error instanceof TowlineError)
       throw new TowlineError(`${file} is damaged`, { hint: "Run 'towline login' again." });
     return undefined;
   }
