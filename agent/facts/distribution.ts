@@ -1,5 +1,5 @@
 import type { PlainRecord } from '#shared/values/plain.ts';
-import { type FactGroup, fact, type Machine } from './machine.ts';
+import { type Argv, type FactGroup, fact, type Machine } from './machine.ts';
 
 interface Kind {
   readonly name: string;
@@ -110,8 +110,10 @@ export function packageManager(machine: Machine): string {
   return (installed.find(([, , owner]) => owner === family) ?? installed[0])?.[1] ?? 'unknown';
 }
 
+const LSB_RELEASE: Argv = ['lsb_release', '-a'];
+
 function lsb(machine: Machine): PlainRecord {
-  const report = machine.output('lsb_release', '-a');
+  const report = machine.output(...LSB_RELEASE);
   const file = assignments(machine.lines('/etc/lsb-release'));
   const field = (label: string, key: string): string | undefined =>
     report === undefined ? file[key] : new RegExp(`^${label}:(.*)`, 'm').exec(report)?.[1]?.trim();
@@ -137,5 +139,5 @@ export const DISTRIBUTION: readonly FactGroup[] = [
     read: distributionFacts,
   },
   fact('pkg_mgr', packageManager),
-  fact('lsb', lsb),
+  { ...fact('lsb', lsb), commands: () => [LSB_RELEASE] },
 ];

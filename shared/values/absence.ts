@@ -4,7 +4,9 @@ import { PyObject, Undefined, Withheld } from './value.ts';
 /** An Undefined was used. A filter, test or call that ends this way gives the Undefined, so `default` still applies. */
 export class UndefinedError extends TowlineError {
   constructor(readonly value: Undefined) {
-    super(value.reason, { at: value.at, hint: value.hint() });
+    super(value.reason, { at: value.at });
+    // Most of these are caught, and to suggest a name reads every fact.
+    Object.defineProperty(this, 'hint', { get: () => value.hint() });
   }
 }
 
