@@ -82,7 +82,7 @@ const end = (code: number): Promise<never> => {
   return stopping;
 };
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => end(0));
-await demonstrate().catch((error: Error) => {
-  if (!stopping) console.error(error.message);
+await demonstrate().catch((error: Error & { stdout?: string }) => {
+  if (!stopping) console.error(error.message, error.stdout ?? '');
   return end(1);
 });

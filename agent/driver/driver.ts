@@ -16,6 +16,15 @@ import { finalMode, writeFile } from './write.ts';
 
 type PathChange = Write | SetAttributes | Mkdir | Link | Remove;
 
+/** Another program may make the same folder between the module's look and now. */
+function makeFolder(path: string): void {
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) throw error;
+  }
+}
+
 /** Carries out one task's changes. It alone knows about check mode, diffs and the observer. */
 export class Driver {
   changed = false;
@@ -111,7 +120,7 @@ export class Driver {
     else if (change.kind === 'link') await placeLink(entry, change);
     else if (change.kind === 'mkdir') {
       const { path, attributes = {} } = change;
-      mkdirSync(entry);
+      makeFolder(entry);
       if (shown) this.noteState(path, await attributeChange(host, lstatSync(entry), attributes));
       await setAttributes(host, entry, { path, attributes });
     } else {
