@@ -12,7 +12,8 @@ export function serveEvaluations(resolveModule: Surroundings['resolveModule']): 
     return (...args) => {
       Atomics.store(answered, 0, 0);
       calls.postMessage([name, args]);
-      Atomics.wait(answered, 0, 0);
+      // The notice of the last answer can come after that answer was taken, and must not pass for this one.
+      while (Atomics.load(answered, 0) === 0) Atomics.wait(answered, 0, 0);
       const { result, fault } = receiveMessageOnPort(calls)?.message ?? {};
       if (fault) throw new (fault.known ? TowlineError : Error)(fault.message);
       return result;
