@@ -76,6 +76,8 @@ export function parseFilter(text: string): Filter {
     if (typeof token !== 'string') return token;
     if (/^(and|or|\))$|[=<>"']/.test(token)) refuse(`'${token}' is out of place`);
     if (token.includes('~')) refuse('a host pattern takes wildcards here, not regular expressions');
+    // Ansible drops a stray bracket, so a cut-off 'web[9:' would select the whole group.
+    if (/[[\]]/.test(token.replace(/\[[^[\]]*\]/g, ''))) refuse(`a square bracket in '${token}' has no partner`);
     return { kind: 'pattern', pattern: checkWildcards(token) };
   }
   function joined(kind: 'and' | 'or', part: () => Filter): Filter {

@@ -163,3 +163,11 @@ test('no route fails on wrong, empty, truncated or oversized input, and nothing 
   expect([...(await fetchAll(bystander)).values()].join()).toContain('msg: one');
   for (const path of ['/hosts', '/runs', '/rollouts', '/audit']) expect(await fleet.api.list(path)).not.toEqual([]);
 }, 600_000);
+
+test('a cut-off host pattern revokes nobody', async () => {
+  const fleet = await openFleet();
+  await fleet.publish(site('one'), { all: true });
+  await fleet.enrol('web1', 'web2');
+  await expect(fleet.api.send('POST', '/revoke', { filter: 'web[9:' })).rejects.toThrow('no partner');
+  expect(await fleet.api.send('POST', '/revoke', { filter: 'web[1:]' })).toEqual({ hosts: ['web2'] });
+});
