@@ -122,7 +122,7 @@ async function allowsPython({ project }: Workspace, root: string): Promise<boole
 const askOperator: Stage['ask'] = async (question, { hidden }) =>
   process.stdin.isTTY ? ask(question, { hidden }) : undefined;
 
-export type Output = (config: Config, verbosity: number) => Listener;
+type Output = (config: Config, verbosity: number) => Listener;
 
 /** Opens the project in the current folder, for a run on this machine. */
 export async function openRun(

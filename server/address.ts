@@ -6,7 +6,7 @@ export const DEFAULT_PORT = 7373;
 /** Asked for by this name, the server shows its own certificate even if it was given another. */
 export const INTERNAL_NAME = 'towline.internal';
 
-export interface Address {
+interface Address {
   readonly host: string;
   readonly port: number;
 }

@@ -32,7 +32,7 @@ export class Refusal extends TowlineError {
   }
 }
 
-export interface Call {
+interface Call {
   readonly method?: Dispatcher.HttpMethod;
   readonly query?: Readonly<Record<string, string | number>>;
   readonly body?: unknown;

@@ -21,7 +21,7 @@ function newCredential(): string {
   return randomBytes(32).toString('base64url');
 }
 
-export interface JoinOptions {
+interface JoinOptions {
   readonly name?: string | undefined;
   readonly force?: boolean | undefined;
 }

@@ -82,7 +82,7 @@ export function recordStart(job: Job): History {
   });
 }
 
-export function failureOf({ error, tasks }: Pick<Report, 'error' | 'tasks'>): string | undefined {
+function failureOf({ error, tasks }: Pick<Report, 'error' | 'tasks'>): string | undefined {
   const task = tasks.findLast(({ status, ignored }) => (status === 'failed' || status === 'unreachable') && !ignored);
   return error ?? (task && `${task.name}: ${task.error ?? 'failed'}`);
 }

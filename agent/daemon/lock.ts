@@ -29,7 +29,7 @@ function rivals(folder: string, own: string): string[] {
  * Node has no flock(2). Each contender instead files a claim under its own process's name, then looks for others, and
  * steps back if it sees one. Of two that meet, at least one sees the other; and a dead process's claim is void.
  */
-export async function acquireLock(name: string): Promise<Release> {
+async function acquireLock(name: string): Promise<Release> {
   const folder = join(runtimeFolder(), `${name}.lock`);
   const own = processName(process.pid) ?? String(process.pid);
   const claim = join(folder, own);

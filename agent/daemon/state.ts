@@ -11,7 +11,7 @@ const FORMAT = 1;
  * `durable` is on the disk when the call returns, or the call throws. `kept` is the same, but a full disk sends it to the
  * runtime folder so that the agent goes on working. `casual` is `kept` without the wait: a power cut may lose it.
  */
-export type Keeping = 'durable' | 'kept' | 'casual';
+type Keeping = 'durable' | 'kept' | 'casual';
 
 function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException | undefined)?.code ?? '';

@@ -4,7 +4,7 @@ import { messageOf, TowlineError, Unsupported } from '#shared/source/error.ts';
 import { isDict, PyObject, type Value } from '#shared/values/value.ts';
 
 /** What one end answers. Arguments and results must survive a structured clone. */
-export type Calls = Record<string, (...args: never[]) => unknown>;
+type Calls = Record<string, (...args: never[]) => unknown>;
 
 type Message =
   | { readonly id: number; readonly call: string; readonly args: never[] }

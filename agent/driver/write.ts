@@ -12,7 +12,7 @@ import { setAttributes, setLabels } from './attributes.ts';
 import { backUp, hasBackup } from './backup.ts';
 import { Draft, pour } from './draft.ts';
 
-export interface WriteHooks {
+interface WriteHooks {
   /** The new content has been accepted, and is about to replace the old. */
   accepted(): Promise<void>;
   warn(message: string): void;

@@ -17,7 +17,7 @@ import type { ForeignPlaces } from './libraries.ts';
 import type { Run } from './state.ts';
 
 /** What a task names, found and with its arguments evaluated. */
-export interface Call {
+interface Call {
   /** A full name; or the name as written, if it is neither an action nor a native module. */
   readonly module: string;
   readonly action: Action | undefined;

@@ -4,7 +4,7 @@ import type { Placement } from './stage.ts';
 import type { Run } from './state.ts';
 
 /** Where and as whom a task is meant to run. Variables outrank keywords, and keywords outrank settings. */
-export interface Identity extends Pick<Placement, 'delegate' | 'connection' | 'remoteUser'> {
+interface Identity extends Pick<Placement, 'delegate' | 'connection' | 'remoteUser'> {
   readonly become: Become | undefined;
 }
 

@@ -4,7 +4,7 @@ import { type Admission, type Placement, type Stage, Unreachable } from './stage
 
 const LOCAL = /^(ansible\.(builtin|legacy)\.)?local$/;
 
-export interface LocalStageOptions {
+interface LocalStageOptions {
   /** The inventory's name for this machine. */
   readonly as?: string | undefined;
   readonly ask: Stage['ask'];

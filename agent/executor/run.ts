@@ -22,7 +22,7 @@ export interface RunRequest extends Pick<ScopeSources, 'project' | 'config' | 'i
   readonly listener: Listener;
 }
 
-export interface RunResult {
+interface RunResult {
   readonly recaps: ReadonlyMap<string, Recap>;
   /** ansible-playbook's: 0, 2 if a host failed, 4 if one was unreachable. */
   readonly exitCode: number;

@@ -11,7 +11,7 @@ import { answerChallenge, basic, loginFor } from './http-login.ts';
 import type { Request, Response } from './request.ts';
 import { trustStore } from './trust-store.ts';
 
-export interface Surroundings {
+interface Surroundings {
   readonly env: Readonly<Record<string, string>>;
   scratch(parent?: string): string;
   readonly signal?: AbortSignal | undefined;

@@ -2,7 +2,7 @@ import { closeSync, constants, existsSync, fstatSync, lstatSync, openSync, readl
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Failure, fail } from '../module/module.ts';
 
-export type Purpose = 'read' | 'change' | 'show';
+type Purpose = 'read' | 'change' | 'show';
 
 export class PlantedLink extends Failure {}
 

@@ -10,7 +10,7 @@ import { O_PATH } from './links.ts';
  * make a pipe, so named ones are made, unlinked, and used again whenever their last writer has gone.
  */
 
-export interface Pipe {
+interface Pipe {
   readonly reader: Socket;
   /** For the child. The caller closes it. */
   readonly writer: number;

@@ -21,7 +21,7 @@ export interface FileOptions extends Attributes {
   readonly watched?: boolean;
 }
 
-export interface Written {
+interface Written {
   /** The content or an attribute. */
   readonly changed: boolean;
   readonly contentChanged: boolean;

@@ -8,7 +8,7 @@ const CLASSES: Readonly<Record<string, { readonly shift: number; readonly specia
 
 const LETTERS: Readonly<Record<string, number>> = { r: 4, w: 2, x: 1 };
 
-export interface ModeBase {
+interface ModeBase {
   /** The permissions that it has now. */
   readonly mode: number;
   readonly directory: boolean;

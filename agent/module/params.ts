@@ -2,7 +2,7 @@ import type { Dict, Value } from '#shared/values/value.ts';
 
 export type ParamType = 'str' | 'path' | 'bool' | 'int' | 'float' | 'list' | 'dict' | 'raw' | 'mode';
 
-export interface ParamOptions<T> {
+interface ParamOptions<T> {
   readonly required?: boolean;
   readonly default?: T;
   readonly aliases?: readonly string[];

@@ -4,7 +4,7 @@ import type { Host } from '../host/host.ts';
 import { findGroup, findUser } from './accounts.ts';
 import { octal } from './mode.ts';
 
-export type PathState = 'absent' | 'link' | 'directory' | 'hard' | 'file';
+type PathState = 'absent' | 'link' | 'directory' | 'hard' | 'file';
 
 export function stateOf(stats: Stats | undefined): PathState {
   if (!stats) return 'absent';

@@ -12,7 +12,7 @@ import type { Definition } from '#shared/variables/ladder.ts';
 import { exceptionsIn, findVariable, settersIn } from '#shared/variables/provenance.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
 
-export interface VariableQuestion {
+interface VariableQuestion {
   readonly scopes: Scopes;
   readonly root: string;
   readonly host: string;

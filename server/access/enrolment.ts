@@ -9,14 +9,14 @@ import type { Database } from '../store/tables.ts';
 import { audit, listNames } from './audit.ts';
 import { newId, newSecret } from './secrets.ts';
 
-export interface InvitationRequest {
+interface InvitationRequest {
   /** A name; or with `uses`, a pattern of names. */
   readonly host: string;
   readonly uses?: number | undefined;
   readonly seconds: number;
 }
 
-export interface NewInvitation {
+interface NewInvitation {
   readonly id: string;
   readonly join: string;
   readonly expiresAt: number;

@@ -20,7 +20,7 @@ export async function operatorOfToken(fleet: Fleet, token: string): Promise<Oper
   return parsed && byHash(fleet, hashOf(parsed.secret));
 }
 
-export interface NewOperator {
+interface NewOperator {
   readonly name: string;
   readonly role: Operator['role'];
   readonly seconds?: number | undefined;

@@ -9,7 +9,7 @@ import type { Fleet } from '../fleet.ts';
 import { REVISION_ROOT } from '../publishing/revision.ts';
 import { storedShare } from '../publishing/shares.ts';
 
-export interface ShownVariable {
+interface ShownVariable {
   readonly name: string;
   /** The winner first. */
   readonly definitions: { value: string; origin: string }[];

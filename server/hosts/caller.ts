@@ -58,7 +58,7 @@ export async function callerOf({ store }: Fleet, credential: string): Promise<Ca
   return find(store.db, 'credential', hash);
 }
 
-export interface Contact {
+interface Contact {
   readonly version: string | undefined;
   readonly boot: string | undefined;
   /** For a manifest request, the seconds that it may be held. */

@@ -29,7 +29,7 @@ function whySkipped({ status, pause }: HostSummary, now: ShareBody | undefined, 
   return status === 'silent' ? 'it is silent' : pause ? 'it is paused' : null;
 }
 
-export interface PlanRequest {
+interface PlanRequest {
   readonly snapshot: Snapshot;
   readonly hosts: readonly HostSummary[];
   /** How long hosts have to answer. */

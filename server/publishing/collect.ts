@@ -27,7 +27,7 @@ export interface Publisher {
   runScripts(sources: readonly string[]): Promise<{ file: string; args: readonly string[]; printed: string }[]>;
 }
 
-export interface CollectSetting extends DependencySetting {
+interface CollectSetting extends DependencySetting {
   readonly files: ProjectFiles;
   /** Without one, the project lies in `scratch`, and nothing else on this machine is read. */
   readonly publisher?: Publisher | undefined;

@@ -20,7 +20,7 @@ import { checkOut, headOf, type Remote, withoutCredentials } from './git.ts';
 import { type Origin, type Published, publish, recordRefusal } from './publish.ts';
 import { UNLOADABLE } from './shares.ts';
 
-export interface GitSource {
+interface GitSource {
   readonly url: string;
   readonly branch?: string | undefined;
   /** Between polls. With 0, only the webhook starts one. */
@@ -28,7 +28,7 @@ export interface GitSource {
   readonly choices: Choices;
 }
 
-export interface Following extends GitSource {
+interface Following extends GitSource {
   readonly webhookSecret: string;
   /** The last that was published or refused. */
   readonly commit: string;

@@ -26,7 +26,7 @@ async function hashFile(path: string): Promise<string> {
   return digest.digest('hex');
 }
 
-export interface GatheringRules {
+interface GatheringRules {
   /** Globs of paths in the project. */
   readonly ignore: readonly string[];
   /** Real paths that are never published. */

@@ -22,7 +22,7 @@ export const REVISION_ROOT = '/.towline/revision/project';
 /** With `atLeast`, the answer may stop after that many bytes. */
 export type ReadBlob = (hash: string, atLeast?: number) => Buffer;
 
-export interface RevisionSetting {
+interface RevisionSetting {
   readonly read: ReadBlob;
   readonly vaultKeys: readonly VaultKey[];
   warn(message: string, at?: Position): void;

@@ -26,7 +26,7 @@ function summarise(row: Pick<Row<'runs'>, 'id' | (typeof COLUMNS)[number]>): Run
   };
 }
 
-export interface RunQuery extends NewestFirst {
+interface RunQuery extends NewestFirst {
   /** Every host's, if there is no list. */
   readonly hosts?: readonly string[] | undefined;
   readonly status?: RunSummary['status'] | undefined;

@@ -7,7 +7,7 @@ import type { Database, Row } from '../store/tables.ts';
 import { currentRollout, isUnderWay, lastGoodRollout } from './current.ts';
 import type { Wave } from './waves.ts';
 
-export interface Release extends Pick<Row<'rollouts'>, 'kind' | 'actor' | 'source'> {
+interface Release extends Pick<Row<'rollouts'>, 'kind' | 'actor' | 'source'> {
   readonly revision: string;
   readonly warnings: readonly string[];
   /** Skips the waves. */

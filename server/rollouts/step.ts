@@ -8,7 +8,7 @@ import { admit, changesNothing } from './start.ts';
 import { type Decision, decide, type Member } from './waves.ts';
 
 /** `away` hosts are pending, but silent or paused. */
-export type Tally = Record<Member['state'] | 'away', number>;
+type Tally = Record<Member['state'] | 'away', number>;
 
 export const NO_HOSTS: Readonly<Tally> = { pending: 0, away: 0, running: 0, done: 0, failed: 0, excused: 0 };
 

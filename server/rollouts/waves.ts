@@ -22,7 +22,7 @@ export interface Member extends Pick<Row<'rollout_hosts'>, 'host' | 'plays' | 'w
   readonly paused: boolean;
 }
 
-export interface Course {
+interface Course {
   /** The last is `all`. There are none if every host was given the revision at once. */
   readonly waves: readonly Wave[];
   /** The index of the wave under way. */

@@ -91,7 +91,7 @@ export const RolloutView = z.object({
 });
 export type RolloutView = z.infer<typeof RolloutView>;
 
-export const GitView = z.object({
+const GitView = z.object({
   url: z.string(),
   branch: z.string().nullable(),
   commit: z.string(),

@@ -7,7 +7,7 @@ import { type Locals, settle } from './possible.ts';
 import { attempt } from './unknown.ts';
 import { holdsVolatile, type View } from './view.ts';
 
-export interface Verdict {
+interface Verdict {
   /** Nothing if only the host can tell. */
   readonly holds: boolean | undefined;
   /** How many of the conditions the host may evaluate. */

@@ -9,7 +9,7 @@ import { need, type Site, tell, warnOf } from './site.ts';
 import type { Survey } from './survey.ts';
 import { fits, isKnown, UNKNOWN } from './unknown.ts';
 
-export type Folder = 'files' | 'templates' | 'tasks' | 'handlers' | 'vars';
+type Folder = 'files' | 'templates' | 'tasks' | 'handlers' | 'vars';
 
 /** The files that an absolute path with unknown parts may be, or be a folder of. */
 function filesFitting(survey: Survey, pattern: string): string[] {

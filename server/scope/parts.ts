@@ -19,7 +19,7 @@ const STRENGTH: readonly FileNeed['vault'][] = ['nothing', 'header', 'sealed', '
 /** What a role holds for its developers. */
 const NOT_FOR_HOSTS = /^(molecule|tests?|\.[^/]*)\//;
 
-export interface Packing {
+interface Packing {
   readonly survey: Survey;
   readonly needs: readonly Need[];
   /** As `Tree.plays`. */

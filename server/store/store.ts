@@ -9,7 +9,7 @@ import { openSqlite } from './sqlite.ts';
 import type { Database } from './tables.ts';
 
 /** What replicas tell each other. Each only means "look again". */
-export type Signal = { kind: 'wake'; hosts: readonly string[] | 'all' } | { kind: 'rollout' } | { kind: 'keys' };
+type Signal = { kind: 'wake'; hosts: readonly string[] | 'all' } | { kind: 'rollout' } | { kind: 'keys' };
 
 interface Write {
   work(db: Database): Promise<unknown>;

@@ -5,7 +5,7 @@ import type { Outcome, RunEvent, TaskLabel } from './events.ts';
  * Who reads an event. At the `console` sits someone who holds the vault password, and sees what Ansible shows.
  * A `record` (a log or a report) is kept, and is read by others.
  */
-export type Audience = 'console' | 'record';
+type Audience = 'console' | 'record';
 
 const NO_LOG = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 const SECRET = 'the output is hidden because this task read a secret';

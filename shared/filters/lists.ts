@@ -30,7 +30,7 @@ export function flatten(items: readonly Value[], levels: number, skipNulls: bool
   return flat;
 }
 
-export function distinct(items: readonly Value[], keyOf = (item: Value): Value => item): Value[] {
+function distinct(items: readonly Value[], keyOf = (item: Value): Value => item): Value[] {
   const seen = new ValueSet();
   return items.filter((item) => seen.add(keyOf(item)));
 }

@@ -38,7 +38,7 @@ export function hostsUnder(group: Group): string[] {
   return [...names];
 }
 
-export interface GraphOptions {
+interface GraphOptions {
   readonly mergesDicts?: boolean;
   /** Gives the name that a group is to have. */
   readonly groupName?: (name: string) => string;

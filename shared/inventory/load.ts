@@ -14,7 +14,7 @@ import { readIniInventory } from './ini.ts';
 import { Inventory } from './inventory.ts';
 import { concealVariablesFrom, readScriptInventory, readYamlInventory } from './structured.ts';
 
-export interface InventoryContext {
+interface InventoryContext {
   readonly project: Project;
   readonly config: Config;
   /** Runs an inventory script and gives what it printed. Where there is none, a script is an error. */

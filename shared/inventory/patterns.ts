@@ -4,7 +4,7 @@ import { ParseError } from '../source/error.ts';
 import { readAddress } from './host-names.ts';
 
 /** What a pattern is matched against. */
-export interface Names {
+interface Names {
   readonly hosts: readonly string[];
   readonly groups: ReadonlyMap<string, readonly string[]>;
   has(host: string): boolean;

@@ -4,7 +4,7 @@ import type { Block, Program } from './scope.ts';
 import { compileBody } from './statements.ts';
 import { type Body, type Expression, walk } from './tree.ts';
 
-export interface Compiled<T> {
+interface Compiled<T> {
   readonly code: T;
   readonly mutates: boolean;
 }

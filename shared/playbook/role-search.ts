@@ -6,7 +6,7 @@ import { accumulated } from './keywords.ts';
 import type { Loading } from './loading.ts';
 import { type Level, playOf, type Role } from './model.ts';
 
-export type RoleLocation = Pick<Role, 'name' | 'shortName' | 'collection' | 'path'>;
+type RoleLocation = Pick<Role, 'name' | 'shortName' | 'collection' | 'path'>;
 
 /** The folders that hold `NAMESPACE/COLLECTION`. */
 export function collectionRoots({ config }: Loading, playbookFolder: string): string[] {

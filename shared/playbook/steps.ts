@@ -8,7 +8,7 @@ import { ancestry, type Block, builtinName, type Level, playOf, type Step, type 
 import { importRole } from './role.ts';
 import { readTask, withKeywords } from './task.ts';
 
-export function emptyBlock(keywords: RawDict, parent: Level, at = positionOf(keywords)): Block {
+function emptyBlock(keywords: RawDict, parent: Level, at = positionOf(keywords)): Block {
   const block: Block = { kind: 'block', keywords, parent, role: parent.role, at, steps: [], rescue: [], always: [] };
   checkNesting(block);
   return block;

@@ -5,7 +5,7 @@ import { TowlineError } from '../source/error.ts';
 import { searchPathOf } from '../variables/magic.ts';
 import { playOf, type Task } from './model.ts';
 
-export interface FolderChoice {
+interface FolderChoice {
   /** 0 for all levels. */
   readonly depth: number;
   readonly files_matching: string | undefined;

@@ -10,7 +10,7 @@ import type { ProjectFiles } from './files.ts';
 import type { Project } from './project.ts';
 import { decodeSource } from './text.ts';
 
-export interface ProjectOptions {
+interface ProjectOptions {
   readonly cache?: ParseCache | undefined;
   readonly onDuplicate?: ((key: string, at: Position) => void) | undefined;
 }

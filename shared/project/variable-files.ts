@@ -16,7 +16,7 @@ function filesUnder(files: ProjectFiles, folder: string, extensions: readonly st
   });
 }
 
-export interface VariableFileOptions {
+interface VariableFileOptions {
   readonly extensions?: readonly string[];
   /** A role's `main.yml` is preferred to its `main`; for groups and hosts it is the other way round. */
   readonly bareLast?: boolean;

@@ -1,5 +1,5 @@
 /** `size` lines from `a` in the first text equal those from `b` in the second. */
-export interface Block {
+interface Block {
   readonly a: number;
   readonly b: number;
   readonly size: number;

@@ -118,7 +118,7 @@ export function formatValue(value: Value, spec: string): string {
 }
 
 /** Reads `.name` (an attribute) or `[key]` of a field's value. */
-export type MemberReader = (owner: Value, key: Value, isAttribute: boolean) => Value;
+type MemberReader = (owner: Value, key: Value, isAttribute: boolean) => Value;
 
 const FIELD = /^([^.[!:]*)((?:\.[^.[!:]+|\[[^\]]+\])*)(?:!([sra]))?(?::(.*))?$/s;
 

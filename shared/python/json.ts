@@ -6,7 +6,7 @@ import { PyDate } from './datetime.ts';
 import { limitCharacters } from './limits.ts';
 import { reprFloat, str } from './repr.ts';
 
-export interface JsonOptions {
+interface JsonOptions {
   readonly indent?: number | string | undefined;
   /** Ansible makes text of the keys before it sorts them, so 10 comes before 9. Jinja sorts them by value. */
   readonly sortKeys?: boolean | 'by value' | undefined;

@@ -1,6 +1,6 @@
 import type { Position } from './position.ts';
 
-export interface ErrorDetails {
+interface ErrorDetails {
   readonly at?: Position | undefined;
   /** What to do about it. */
   readonly hint?: string | undefined;

@@ -4,7 +4,7 @@ import { mergeValues } from './combine.ts';
 import type { Layer } from './layer.ts';
 
 /** Variables that tasks give a host while the run goes on. */
-export class GrowingLayer implements Layer {
+class GrowingLayer implements Layer {
   readonly values: RawDict = new Map();
   private readonly places = new Map<Scalar, Position>();
 

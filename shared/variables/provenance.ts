@@ -8,7 +8,7 @@ import { searchPathOf } from './magic.ts';
 import type { Scopes } from './scopes.ts';
 
 /** What a variable comes to at one place. */
-export interface Finding {
+interface Finding {
   /** The winner first. */
   readonly definitions: readonly Definition[];
   readonly value: Value | undefined;
@@ -47,7 +47,7 @@ export function exceptionsIn(scopes: Scopes, play: Play, host: string, name: str
   return [...groups.values()];
 }
 
-export interface Setter {
+interface Setter {
   readonly how: 'set_fact' | 'register' | 'include_vars';
   readonly at: Position | undefined;
 }

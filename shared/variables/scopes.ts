@@ -41,7 +41,7 @@ export interface ScopeSources {
 }
 
 /** The play under way, for `ansible_play_hosts` and its relatives. */
-export interface PlayProgress {
+interface PlayProgress {
   readonly name: string;
   readonly all: string[];
   standing(): string[];

@@ -16,7 +16,7 @@ export const AGENT_ROUTES = {
   reports: '/agent/v1/reports',
   /** PUT FactsReport. */
   facts: '/agent/v1/facts',
-  /** POST Progress, gives ProgressAnswer. */
+  /** POST Progress, gives `{wanted}`: whether to go on sending it. */
   progress: '/agent/v1/progress',
   /** POST LeaseRequest to take or renew, gives LeaseAnswer. DELETE with the same body gives it back. */
   leases: '/agent/v1/leases',

@@ -92,8 +92,6 @@ export const FactsReport = z.object({ facts: DataDict });
 export const Progress = z.object({ run: Id, task: z.string().max(1000), done: Tally, changed: Tally, failed: Tally });
 export type Progress = z.infer<typeof Progress>;
 
-export const ProgressAnswer = z.object({ wanted: z.boolean() });
-
 export const PlanResult = Result.extend({ plan: Id });
 export type PlanResult = z.infer<typeof PlanResult>;
 

@@ -24,7 +24,7 @@ function lenientLexer(yaml: typeof Yaml): Yaml.Lexer {
   return lexer;
 }
 
-export interface Documents {
+interface Documents {
   readonly yaml: typeof Yaml;
   readonly documents: Yaml.Document.Parsed[];
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/towline.ts';
 
-export const FOLDER = join(ROOT, 'test/playbooks/cases');
+const FOLDER = join(ROOT, 'test/playbooks/cases');
 
 /** A case is one text file. Each `$ ARGUMENTS` line at its top is a run, and each `-- PATH --` line starts a file. */
 export function readCases() {

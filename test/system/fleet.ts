@@ -6,7 +6,7 @@ export type ServerHost = Awaited<ReturnType<typeof bootServer>>;
 
 export const soon = (read, timeout = 20_000) => expect.poll(read, { timeout, interval: 100 });
 
-export function writeAll(host, folder, files) {
+function writeAll(host, folder, files) {
   for (const [name, content] of Object.entries(files)) host.write(`${folder}/${name}`, content);
 }
 
@@ -42,7 +42,7 @@ export async function bootServer() {
   };
 }
 
-export const INVENTORY = {
+const INVENTORY = {
   'ansible.cfg': '[defaults]\ninventory = hosts.ini\n',
   'hosts.ini': '[web]\nweb1\nweb2\n',
 };

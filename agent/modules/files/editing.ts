@@ -15,7 +15,7 @@ export const editParams = {
   encoding: str("The file's encoding.", { default: 'utf-8' }),
 };
 
-export interface Saved {
+interface Saved {
   /** The module's own message, with Ansible's addition if attributes were set too. */
   readonly msg: string;
   readonly backupFile: string | undefined;

@@ -21,7 +21,7 @@ export const placingParams = {
 
 export type Placing = Args<typeof placingParams>;
 
-export interface Source {
+interface Source {
   readonly content: Content;
   /** The file that it is from, if there is one. */
   readonly path?: string;

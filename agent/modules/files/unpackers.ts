@@ -3,7 +3,7 @@ import { fail } from '../../module/module.ts';
 import { ask, program } from '../../module/run.ts';
 import { hasZipMember, tarMembersIn, zipMembersIn } from './archived.ts';
 
-export interface Selection {
+interface Selection {
   readonly include: readonly string[];
   readonly exclude: readonly string[];
   readonly extra_opts: readonly string[];

@@ -7,7 +7,7 @@ import { fail } from '../../module/module.ts';
 
 export const BODY_FORMATS = ['form-multipart', 'form-urlencoded', 'json', 'raw'] as const;
 
-export interface Body {
+interface Body {
   readonly content: string | Buffer | undefined;
   readonly type: string | undefined;
 }

@@ -11,7 +11,7 @@ export interface Entry {
 }
 
 /** A swap area has no mount point, so its device tells it from the others. */
-export interface Place {
+interface Place {
   readonly name: string;
   readonly src?: string | undefined;
 }

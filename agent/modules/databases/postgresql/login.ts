@@ -41,7 +41,7 @@ const VARIABLES = {
   sslkey: 'PGSSLKEY',
 } as const;
 type Keyword = keyof typeof VARIABLES;
-export type Login = Readonly<Partial<Record<Keyword, string>>>;
+type Login = Readonly<Partial<Record<Keyword, string>>>;
 
 export function loginOf(args: LoginArgs, database: string | undefined, host: Host): Login {
   const isLocal = !args.login_host || args.login_host === 'localhost';

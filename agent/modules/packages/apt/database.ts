@@ -5,7 +5,7 @@ const STATUS = '/var/lib/dpkg/status';
 const MARKS = '/var/lib/apt/extended_states';
 
 /** What dpkg knows of one package. */
-export interface Recorded {
+interface Recorded {
   readonly name: string;
   readonly architecture: string;
   readonly version: string;

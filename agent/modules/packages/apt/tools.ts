@@ -11,7 +11,7 @@ export const UNATTENDED = {
   LANGUAGE: 'C.UTF-8',
 };
 
-export interface Manner {
+interface Manner {
   readonly lock_timeout: number;
   readonly policy_rc_d?: number | undefined;
 }

@@ -7,7 +7,7 @@ import { installedRpms, nevra } from './database.ts';
 import { type DnfArgs, dnfOptions } from './dnf-params.ts';
 
 /** One row of the table that dnf shows before it asks. */
-export interface Step {
+interface Step {
   /** The heading's first word: Installing, Upgrading, Downgrading, Removing and so on. */
   readonly action: string;
   readonly name: string;

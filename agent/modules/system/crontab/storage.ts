@@ -7,7 +7,7 @@ import { fail } from '../../../module/module.ts';
 import { program, run } from '../../../module/run.ts';
 
 /** A crontab, with one character for each byte. */
-export interface Crontab {
+interface Crontab {
   readonly text: string;
   replace(text: string): Changes;
 }

@@ -33,7 +33,7 @@ export const ufwParams = {
 };
 
 export type UfwArgs = Args<typeof ufwParams>;
-export type Family = 4 | 6;
+type Family = 4 | 6;
 
 export const RULE_FILES = { 4: '/etc/ufw/user.rules', 6: '/etc/ufw/user6.rules' };
 

@@ -39,7 +39,7 @@ export function algorithmOf(blob: string): string | undefined {
   return parts.length > 1 ? parts[0]?.toString() : undefined;
 }
 
-export interface KeyFacts {
+interface KeyFacts {
   /** As `ssh-keygen -t` takes it. */
   readonly type: string;
   readonly bits: number;
@@ -84,7 +84,7 @@ export function keygen(host: Host, args: readonly string[], passphrase = ''): Co
   };
 }
 
-export interface KeyRequest {
+interface KeyRequest {
   readonly type: string;
   readonly bits: number | undefined;
   readonly comment: string;
