@@ -54,7 +54,7 @@ afterAll(() => {
 });
 
 describe('on PostgreSQL', () => {
-  const open = () => openFleet({ database: newDatabase() });
+  const open = (options = {}) => openFleet({ ...options, database: newDatabase() });
   protocolSuite(open);
   rolloutSuite(open);
   operationsSuite(open);

@@ -19,8 +19,9 @@ beforeAll(async () => {
 });
 afterAll(() => host?.down());
 
-test('services that are running and enabled cost no process', async () => {
-  expect(await apply([running('cron'), running('ssh.service')])).toEqual({ changed: 0, calls: [] });
+test('services that are running and enabled cost one process between them', async () => {
+  const { changed, calls } = await apply([running('cron'), running('ssh.service')]);
+  expect([changed, calls]).toEqual([0, [expect.stringMatching(/^show .*cron ssh.service$/)]]);
 });
 
 test('one process reads every unit whose result is kept', async () => {
