@@ -44,6 +44,20 @@ function quotaOf(wave: Wave, members: number): number {
   return wave.kind === 'count' ? wave.size : members;
 }
 
+const CUT_OFF_HOSTS = 3;
+/** Two turns of an agent that runs on a timer; a daemon tries again within a minute. */
+const RETURN_MS = 600_000;
+
+/**
+ * When most hosts are silent, it is likelier the network than they. The first one back must not end the roll-out, or
+ * the rest would all take the revision together as they return.
+ */
+function mayBeCutOff(members: readonly Member[], done: readonly Member[], now: number): boolean {
+  const unheard = members.filter(({ state, silent, paused }) => state === 'pending' && silent && !paused).length;
+  const recent = done.some(({ finished_at }) => (finished_at ?? 0) + RETURN_MS > now);
+  return recent && unheard >= CUT_OFF_HOSTS && unheard > members.length / 2;
+}
+
 /**
  * Where a roll-out stands, and which of the hosts that are asking may go. A slot that nobody asks for holds nobody up,
  * so a dead host blocks nothing.
@@ -61,7 +75,8 @@ export function decide(course: Course, members: readonly Member[], asking: Itera
   const running = members.filter(({ state, paused }) => state === 'running' && !paused);
   const pending = members.filter(({ state }) => state === 'pending');
   const expected = pending.filter(({ silent, paused }) => !silent && !paused);
-  if (running.length === 0 && expected.length === 0 && (done.length > 0 || pending.length === 0)) {
+  const nobodyLeft = running.length === 0 && expected.length === 0 && (done.length > 0 || pending.length === 0);
+  if (nobodyLeft && !mayBeCutOff(members, done, now)) {
     return { state: 'complete', wave: waves.length - 1, halting, admitted: [] };
   }
 
