@@ -72,6 +72,8 @@ export class Client {
   private dispatcher: Dispatcher | undefined;
   /** The server's clock minus ours, as last seen. */
   skewMs = 0;
+  /** The server's version, as its last answer to a manifest request gave it. */
+  serverVersion: string | undefined;
 
   constructor(
     private current: Identity,
@@ -144,6 +146,7 @@ export class Client {
     const header = (name: string): string | undefined => answer.headers[name]?.toString();
     const status = answer.statusCode;
     this.skewMs = Date.parse(header('date') ?? '') - Date.now() || 0;
+    this.serverVersion = header(AGENT_HEADERS.version) ?? this.serverVersion;
     try {
       if (status < 300 || status === 304) return await read(body(), status);
       const said = ((await readAnswer(body())) as { error?: unknown } | null | undefined)?.error;

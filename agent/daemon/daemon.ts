@@ -79,7 +79,7 @@ class Daemon {
   }
 
   private async listen(heard: Bell): Promise<void> {
-    for (let failures = 0, complaint = ''; ; ) {
+    for (let failures = 0, complaint = '', version: string | undefined; ; ) {
       const began = performance.now();
       const wasOnline = this.agent.online;
       try {
@@ -87,8 +87,9 @@ class Daemon {
         if (failures > 0) log.info('The server answers again');
         [failures, complaint, this.revoked] = [0, '', false];
         confirmUpgrade();
-        // A server that has been away may have been upgraded.
-        if (!wasOnline) this.upgradeCheckAt = 0;
+        // A server that has been away may have been upgraded; and one can restart between two polls, unnoticed.
+        if (!wasOnline || version !== this.agent.client.serverVersion) this.upgradeCheckAt = 0;
+        version = this.agent.client.serverVersion;
         if (fresh || performance.now() >= this.upgradeCheckAt) this.work.ring();
         this.post.ring();
         heard.ring();

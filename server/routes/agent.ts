@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
+import { VERSION } from '#shared/program.ts';
 import { JoinRequest, NewCredential } from '#shared/wire/enrolment.ts';
 import { Hash } from '#shared/wire/fields.ts';
 import { type ManifestAnswer, ManifestQuery } from '#shared/wire/manifest.ts';
@@ -82,6 +83,7 @@ export function agentRoutes(app: App, fleet: Fleet): void {
       await noteCall(fleet, request, query.wait);
       return awaitManifest(fleet, request, query, poll);
     });
+    reply.header(AGENT_HEADERS.version, VERSION);
     return answer ?? reply.code(304).send();
   });
 

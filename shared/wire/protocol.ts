@@ -30,6 +30,7 @@ export const AGENT_ROUTES = {
 
 /** Sent with every request of an agent. */
 export const AGENT_HEADERS = {
+  /** The server answers a manifest request with its own, under the same name. */
   version: 'towline-version',
   /** The kernel's boot id. Two that take turns under one credential are a cloned machine. */
   boot: 'towline-boot',
