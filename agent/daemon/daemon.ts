@@ -79,11 +79,16 @@ class Daemon {
   }
 
   private async listen(heard: Bell): Promise<void> {
-    for (let failures = 0, complaint = '', version: string | undefined; ; ) {
+    let version: string | undefined;
+    // A server that stops ends its polls early. The next request does not wait, to learn at once who answers now.
+    let cutShort = false;
+    for (let failures = 0, complaint = ''; ; ) {
       const began = performance.now();
       const wasOnline = this.agent.online;
       try {
-        const fresh = await this.agent.pull(wasOnline ? POLL_SECONDS : 0);
+        const wait: number = wasOnline && !cutShort ? POLL_SECONDS : 0;
+        const fresh = await this.agent.pull(wait);
+        cutShort = !fresh && performance.now() - began < (wait - 1) * 1000;
         if (failures > 0) log.info('The server answers again');
         [failures, complaint, this.revoked] = [0, '', false];
         confirmUpgrade();
@@ -93,7 +98,7 @@ class Daemon {
         if (fresh || performance.now() >= this.upgradeCheckAt) this.work.ring();
         this.post.ring();
         heard.ring();
-        if (wasOnline && !fresh) await sleep(Math.max(0, began + 1000 - performance.now()));
+        if (cutShort) await sleep(Math.max(0, began + 1000 - performance.now()));
       } catch (error) {
         this.revoked ||= error instanceof Refusal && error.status === 401;
         if (explain(error) !== complaint) log[error instanceof Unavailable ? 'warn' : 'error'](explain(error));
