@@ -9,7 +9,7 @@ import { Journal } from './journal.ts';
 import { type Lease, takeLease } from './lease.ts';
 import { ManagedPaths } from './managed.ts';
 import { Notifications } from './notifications.ts';
-import { fingerprint, isProbe, whyLeftOut } from './probes.ts';
+import { Probes } from './probes.ts';
 import { Reboots } from './reboot.ts';
 import { SecretPaths } from './secret-paths.ts';
 import type { Setting } from './setting.ts';
@@ -26,7 +26,7 @@ export class Unattended implements Safeguards {
   private readonly reboots: Reboots;
   private readonly managed: ManagedPaths;
   private readonly secretPaths: SecretPaths;
-  private readonly probes = new Set<string>();
+  private readonly probes: Probes;
   private readonly playsRun = new Set<string>();
   private touched: string[] = [];
   private serial: Promise<Lease> | undefined;
@@ -46,6 +46,7 @@ export class Unattended implements Safeguards {
     this.held = new HeldTasks(setting, this.journal, settled);
     this.secretPaths = new SecretPaths(history.secretPaths);
     this.reboots = new Reboots(setting);
+    this.probes = new Probes(setting);
     this.managed = new ManagedPaths(history.untidy && !job.check ? Date.now() : undefined);
   }
 
@@ -59,7 +60,7 @@ export class Unattended implements Safeguards {
   }
 
   hold(undertaking: Undertaking): string | Dict | undefined {
-    const { job, content, history } = this.setting;
+    const { job } = this.setting;
     const reboots = builtinName(undertaking.module) === 'reboot';
     if (this.held.alwaysChanges(undertaking) || reboots) this.routine.add(undertaking.label.id);
     const reason = this.held.reason(undertaking);
@@ -70,20 +71,20 @@ export class Unattended implements Safeguards {
       this.rebooting = false;
       return answer;
     }
-    if (!isProbe(undertaking)) return undefined;
-    const print = fingerprint(undertaking, content.tree);
-    this.probes.add(print);
-    return job.plan && whyLeftOut(undertaking, history.probes?.includes(print) ?? false);
+    this.probes.beforeTask(undertaking);
+    return undefined;
   }
 
   excuseWithheld(): string | undefined {
-    return this.setting.job.plan?.withholds ? 'It depends on a secret that only a publish sends' : undefined;
+    const withheld = this.setting.job.plan?.withholds ? 'It depends on a secret that only a publish sends' : undefined;
+    return this.probes.excuse() ?? withheld;
   }
 
   observe(undertaking: Undertaking): ChangeObserver {
     const content = undertaking.module !== 'ansible.builtin.file';
     return {
       before: async (change) => {
+        this.probes.beforeChange(undertaking);
         await this.takeTurn(undertaking);
         await this.notifications.before(undertaking, change);
         this.held.beforeChange();
@@ -139,7 +140,9 @@ export class Unattended implements Safeguards {
     this.managed.save(converged);
     updateHistory((history) => {
       history.secretPaths = this.secretPaths.all;
-      history.probes = [...new Set([...(converged ? [] : (history.probes ?? [])), ...this.probes])].slice(-10_000);
+      history.probes = [...new Set([...(converged ? [] : (history.probes ?? [])), ...this.probes.reached])].slice(
+        -10_000,
+      );
     });
     if (!converged || job.check) return;
     this.notifications.dropStrays(this.playsRun);
