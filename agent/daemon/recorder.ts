@@ -3,11 +3,13 @@ import { redact } from '#shared/events/redact.ts';
 import { unifiedLines } from '#shared/events/unified.ts';
 import { str } from '#shared/python/repr.ts';
 import { describePosition, shortPath } from '#shared/source/explanation.ts';
+import type { Dict } from '#shared/values/value.ts';
 import { MAX_REPORT_BYTES } from '#shared/wire/protocol.ts';
 import type { Progress, TaskReport } from '#shared/wire/report.ts';
 
 const MOST_TEXT = 64 * 1024;
 const MOST_WARNINGS = 100;
+const MOST_LAST_WORDS = 200;
 /** Exports and names need room too. */
 const MOST_TASK_BYTES = MAX_REPORT_BYTES / 2;
 
@@ -26,11 +28,30 @@ function sum(recaps: Iterable<Recap>): Recap {
   return total;
 }
 
-function outputOf({ status, shown, result }: Outcome): string | undefined {
-  if (status === 'failed')
-    return joined(['stdout', 'stderr'].map((key) => str(result.get(key) ?? '').slice(-MOST_TEXT / 2)));
-  if (!shown || status === 'skipped') return undefined;
-  return str(result.get('msg') ?? new Map([...result].filter(([key]) => key !== 'changed' && key !== 'failed')));
+/** Lists and alerts show only an error's first line, so that gets a failed command's exit code and last words. */
+function withLastWords(error: string, code: bigint, printed: string): string {
+  const lines = printed.split(/[\r\n]/).map((line) => line.trim());
+  const words = lines.filter(Boolean).slice(-3).join(' | ');
+  const end = words.length > MOST_LAST_WORDS ? `...${words.slice(-MOST_LAST_WORDS)}` : words;
+  const last = lines.findLast(Boolean) ?? '';
+  return error.replace(/.*/, (first) => `${first} (exit code ${code})${first.includes(last) ? '' : `: ${end}`}`);
+}
+
+/** Secrets are hidden before a text is cut, as half of one would not be known. */
+function wordsOf(outcome: Outcome, hide: (text: string) => string): Pick<TaskReport, 'error' | 'output'> {
+  const { status, shown, result } = outcome;
+  const error = outcome.error && hide(outcome.error);
+  if (status === 'failed') {
+    const [stdout = '', stderr = ''] = ['stdout', 'stderr'].map((key) =>
+      hide(str(result.get(key) ?? '').slice(-MOST_TEXT)).slice(-MOST_TEXT / 2),
+    );
+    const code = result.get('rc');
+    const told = error && typeof code === 'bigint' ? withLastWords(error, code, stderr.trim() || stdout) : error;
+    return { error: told, output: joined([stdout, stderr]) };
+  }
+  if (!shown || status === 'skipped') return { error };
+  const rest = (): Dict => new Map([...result].filter(([key]) => key !== 'changed' && key !== 'failed'));
+  return { error, output: hide(str(result.get('msg') ?? rest())) };
 }
 
 /** Drops the uneventful tasks, then long texts, then the earliest tasks, until the server will take the report. */
@@ -97,10 +118,9 @@ export class Recorder {
 
   private note(outcome: Outcome, hidden: boolean): void {
     const changed = outcome.result.get('changed') === true;
-    const diff = changed ? joined(outcome.diffs.map((each) => unifiedLines(each).join('\n'))) : undefined;
+    const diff = changed ? joined(outcome.diffs.map((each) => this.hide(unifiedLines(each).join('\n')))) : undefined;
     const note = changed && hidden ? 'The diff is left out, since it could hold a secret' : undefined;
-    const hide = (text: string | undefined): string | undefined => text && this.hide(text);
-    const item = { diff: hide(diff), note, error: hide(outcome.error), output: hide(outputOf(outcome)) };
+    const item = { diff, note, ...wordsOf(outcome, this.hide) };
     if (!(diff || note || item.error || item.output)) return;
     this.items.push(item);
     this.itemLength += JSON.stringify(item).length;
