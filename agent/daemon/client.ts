@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import type { Dispatcher } from 'undici';
+import tunnel from 'undici/lib/api/api-connect.js';
 import request from 'undici/lib/api/api-request.js';
 import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
+import Pool from 'undici/lib/dispatcher/pool.js';
 import { VERSION } from '#shared/program.ts';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { authorityPem } from '#shared/wire/enrolment.ts';
@@ -50,6 +52,11 @@ function tlsOptions({ tls, trust }: Identity): ConnectionOptions {
   }
   // The pinned authority signs for this server alone, so any name or address that reaches it will do.
   return { ca: authorityPem(trust), checkServerIdentity: () => undefined };
+}
+
+/** It is undici's index, which is not loaded, that gives a pool the method for a CONNECT. */
+function proxyPool(origin: URL, options: object): Dispatcher {
+  return Object.assign(new Pool(origin, options), { connect: tunnel });
 }
 
 async function readAnswer(body: AsyncIterable<Buffer>): Promise<unknown> {
@@ -100,8 +107,10 @@ export class Client {
 
   private connect(): Dispatcher {
     // Plain HTTP is for loopback, and a proxy would see the credential.
-    const plain = !this.current.url.startsWith('https:');
-    return new EnvHttpProxyAgent(plain ? { noProxy: '*' } : { connect: tlsOptions(this.current) });
+    if (!this.current.url.startsWith('https:')) return new EnvHttpProxyAgent({ noProxy: '*' });
+    // undici takes the first for a direct connection, and the second inside a proxy's tunnel.
+    const tls = tlsOptions(this.current);
+    return new EnvHttpProxyAgent({ connect: tls, requestTls: tls, clientFactory: proxyPool });
   }
 
   /** Gives a success's body to `read`. Any fault of the network, before or while it reads, becomes Unavailable. */
