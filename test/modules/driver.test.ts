@@ -41,6 +41,15 @@ describe('the observer', () => {
   });
 });
 
+test('a folder that another program makes at the last moment is taken, and a file there is not', async () => {
+  const { run, folder } = setUp();
+  const racing = (make) => ({ observer: { before: async ({ path }) => make(path) } });
+  const made = await run('file', { path: 'a/b', state: 'directory', mode: '0710' }, racing(mkdirSync));
+  expect([made.failed, statSync(join(folder, 'a/b')).mode & 0o777]).toEqual([undefined, 0o710]);
+  const file = racing((path) => writeFileSync(path, ''));
+  expect((await run('file', { path: 'c', state: 'directory' }, file)).failed).toBe(true);
+});
+
 describe('a write', () => {
   test('is validated as a private, hidden file beside its destination', async () => {
     const { run, read } = setUp();
