@@ -1,8 +1,10 @@
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { Agent } from './agent.ts';
 import { Refusal } from './client.ts';
+import type { Occasion, Situation } from './decision.ts';
 import { log } from './log.ts';
 import { queuedNames } from './outbox.ts';
+import { takeTick } from './schedule.ts';
 import { withoutTiering } from './thrift.ts';
 import { confirmUpgrade, upgradeIfOffered } from './upgrade.ts';
 import { Worker } from './worker.ts';
@@ -10,6 +12,13 @@ import { Worker } from './worker.ts';
 /** The exit codes of `agent once`, beside 0 for a host that converged and 1 for an error. */
 const FAILED = 2;
 const NOT_RUN = 3;
+
+/** The timer fires every few minutes to hear the news, and that is not yet a reason to run. */
+async function timersOccasion({ manifest, history, last, boot }: Situation): Promise<Occasion | undefined> {
+  if (manifest && (await takeTick(manifest.schedule.cron))) return 'schedule';
+  if (last?.boot !== boot) return 'boot';
+  return history.retry && 'retry';
+}
 
 /** One pull, run and report. For the timer, a host that is paused or has nothing to run is no failure. */
 export async function once(worker: Worker, timer: boolean): Promise<number> {
@@ -21,7 +30,7 @@ export async function once(worker: Worker, timer: boolean): Promise<number> {
     if (error instanceof Refusal || !agent.situation().manifest) throw error;
     log[agent.trouble ? 'error' : 'warn'](`${messageOf(error)}. The last verified manifest runs.`);
   }
-  const { letter, rest } = await agent.turn(timer ? 'schedule' : 'manual', worker);
+  const { letter, rest } = await agent.turn(timer ? await timersOccasion(agent.situation()) : 'manual', worker);
   if (rest) log.info(rest);
   try {
     if (agent.online) {

@@ -2,6 +2,7 @@ import { messageOf } from '#shared/source/error.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { askProcess } from './environment.ts';
 import { log } from './log.ts';
+import { Stored } from './state.ts';
 
 const FIVE_MINUTES_MS = 300_000;
 /** A timer does not follow the clock when that is set, so a long wait is worked out again this often. */
@@ -14,9 +15,25 @@ export function offsetOf(host: string, ticks: readonly number[]): number {
   return Math.floor(share * Math.min(FIVE_MINUTES_MS, ...gaps));
 }
 
+function ticksOf(cron: string): Promise<number[]> {
+  return askProcess('timetable', [cron]) as Promise<number[]>;
+}
+
+const storedTick = new Stored<{ cron: string; lookedAt: number; next: number }>('tick.json', 'casual');
+
+/** For an agent with no resident process: whether the schedule has had a tick since this last said so. */
+export async function takeTick(cron: string): Promise<boolean> {
+  const [known, now] = [storedTick.read(), Date.now()];
+  if (known?.cron === cron && known.lookedAt <= now && now < known.next) return false;
+  // systemd's own delay spreads these hosts, so they need no offset.
+  const [next = 0] = await ticksOf(cron);
+  storedTick.write({ cron, lookedAt: now, next });
+  return known !== undefined && now >= known.next;
+}
+
 /** The coming times, by this host's clock and time zone, at which it runs. */
 export async function runTimes(cron: string, host: string): Promise<number[]> {
-  const ticks = (await askProcess('timetable', [cron])) as number[];
+  const ticks = await ticksOf(cron);
   const offset = offsetOf(host, ticks);
   return ticks.map((tick) => tick + offset);
 }

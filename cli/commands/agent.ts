@@ -87,7 +87,7 @@ subcommand('once')
   .description(
     'Pull, run and report. Exits with 0 if the host converged, 2 if the run failed, 3 if it waits or did not run.',
   )
-  .option('--timer', 'behave as a scheduled run: keep to the mode and to retry delays, and take upgrades')
+  .option('--timer', 'behave as the timer does: keep to the schedule, the mode and retry delays, and take upgrades')
   .addOption(logFormat())
   .action(once);
 subcommand('start', '--log-format text')
@@ -101,7 +101,7 @@ addPauseOptions(
 subcommand('resume').description('Lift a pause that was made on this host.').action(resumeThisHost);
 subcommand('install', '--timer')
   .description('Have systemd run the agent, now and at boot.')
-  .option('--timer', 'run every five minutes with no resident process')
+  .option('--timer', 'look for work every five minutes, with no resident process')
   .action(install);
 subcommand('uninstall').description('Remove the agent and its state. What playbooks made stays.').action(uninstall);
 agent.command('check-in', { hidden: true }).action(checkIn);

@@ -211,8 +211,10 @@ test('a reboot that does not happen is a failure, and the agent goes on', async 
 });
 
 test('the timer does the same work with no resident process', async () => {
+  await web.sh('towline agent install --timer; rm /etc/motd');
   await server.publish(playbook(MOTD));
-  await web.sh('towline agent install --timer; rm /etc/motd; systemctl start towline-agent-once');
+  // The second start is for when the first has joined a firing from before the publish.
+  await web.sh('systemctl start towline-agent-once || true; systemctl start towline-agent-once');
   expect([read('/etc/motd'), await agentPid()]).toEqual(['managed\n', '0']);
   expect(await web.sh('systemctl is-active towline-agent.timer')).toBe('active');
 });

@@ -1,7 +1,11 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../support/server.ts';
 import { scratch, towline, writeFiles } from '../support/towline.ts';
 import { playbook, soon } from './fleet.ts';
@@ -241,6 +245,83 @@ test('a plan does not let an unchanged check_mode: false task write new variable
   const { stdout } = await server.attempt('plan', project);
   expect([read('rendered'), read('inner.txt')]).toEqual(['old\n', 'old\n']);
   expect(stdout).toContain('a plan leaves it out');
+});
+
+test('a plan and an audit lose no handler to a check_mode: false task, and do not blame the tasks after it', async () => {
+  const { server, agent, project, publish, write, run, read, path } = await fleet();
+  const body = `
+  tasks:
+    - { copy: { content: a, dest: "{{ out }}/conf" }, check_mode: false, notify: reload }
+    - { command: "touch {{ out }}/made", args: { creates: "{{ out }}/made" }, check_mode: false, notify: reload, register: made }
+    - { name: Follow, debug: { msg: "{{ made.rc }}" } }
+    - { shell: "echo once >> {{ out }}/log", check_mode: false }
+  handlers:
+    - name: reload
+      ${note('reloaded')}
+`;
+  const state = () => ['conf', 'made', 'log'].map(read);
+  await publish(body);
+  await run();
+  await publish(body, 'mode: on-change\n');
+  await run();
+  for (const name of ['conf', 'made', 'log']) rmSync(path(name));
+  write(`${body}    - { name: new, ping: {} }\n`, 'mode: on-change\n');
+  const running = agent.start();
+  const { code, stdout } = await server.attempt('plan', project);
+  await running.stop();
+  expect(stdout).toMatch(/Follow.*\n.*depends on a task that was left out/);
+  expect([code, ...state()]).toEqual([0, undefined, undefined, undefined]);
+  await publish(body, 'mode: audit\n');
+  await run();
+  expect(state()).toEqual([undefined, undefined, undefined]);
+  await publish(body);
+  await run();
+  expect(read('log')).toMatch(/reloaded\n$/);
+});
+
+test('the timer runs for a publish and at the central schedule, and not in between', async () => {
+  const { agent, publish, read, path } = await fleet();
+  const fire = async () => {
+    rmSync(path('conf'), { force: true });
+    expect(await towline(['agent', 'once', '--timer'], { env: agent.env })).toMatchObject({ code: 0 });
+    return read('conf');
+  };
+  const body = '  tasks:\n    - copy: { content: x, dest: "{{ out }}/conf" }\n';
+  await publish(body, "schedule: '0 0 29 2 *'\n");
+  expect([await fire(), await fire()]).toEqual(['x', undefined]);
+  await publish(body, "schedule: '* * * * * *'\n");
+  await fire();
+  await sleep(1000);
+  expect(await fire()).toBe('x');
+});
+
+test("a failed command's summary has its last words, without a secret that it found", async () => {
+  const { server, publish, run } = await fleet();
+  await publish(
+    `
+  tasks:
+    - copy: { content: "{{ lookup('password', 'pin length=6') }}", dest: "{{ out }}/pin" }
+    - shell: echo starting; echo "bad pin $(cat {{ out }}/pin)" >&2; echo giving up >&2; exit 3
+`,
+  );
+  await run(2);
+  expect((await server.status()).web1.failure.message).toMatch(/\(exit code 3\): bad pin \(secret\) \| giving up$/);
+});
+
+test('an agent reaches its server through a proxy, with the pinned authority', async () => {
+  const { server, agent, publish } = await fleet();
+  await publish('  tasks: [ping: {}]\n');
+  const tunnels = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, connect(server.port, '127.0.0.1'), socket, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const env = { ...agent.env, https_proxy: `http://127.0.0.1:${proxy.address().port}`, no_proxy: '', NO_PROXY: '' };
+  expect(await towline(['agent', 'once'], { env })).toMatchObject({ code: 0, stderr: '' });
+  expect(tunnels).toContain(`127.0.0.1:${server.port}`);
 });
 
 test('hosts of a serial play take turns, from the first change through the handlers', async () => {
