@@ -4,11 +4,12 @@ import { findIncluded, readTemplate } from '../templating/files.ts';
 import type { Templar } from '../templating/templar.ts';
 import { UndefinedError } from '../values/absence.ts';
 import type { Undefined, Value } from '../values/value.ts';
+import { type Embedding, evaluate } from './expressions.ts';
 import { runTemplate } from './inheritance.ts';
 import { Missing } from './missing.ts';
+import { mayMutate } from './mutation.ts';
 import { Output } from './output.ts';
-import { parseExpression, parseTemplate, userError } from './parse.ts';
-import { compileExpression, compileTemplate } from './program.ts';
+import { type Parsed, parseExpression, parseTemplate, userError } from './parse.ts';
 import { deeper, type Loaded, Rendering, Scope } from './scope.ts';
 import { exactPosition, JinjaSyntaxError, withUnixNewlines } from './source.ts';
 import { FILE_SYNTAX, type Syntax } from './syntax.ts';
@@ -21,12 +22,12 @@ function loader(templar: Templar, syntax: Syntax, outermost: string | undefined)
     const file = known.has(name) ? undefined : findIncluded(templar.setting, name, outermost);
     if (file !== undefined) {
       const at = { file, line: 1, column: 1 };
-      const { text, tree } = parseTemplate(readTemplate(templar.setting, file), at, {
+      const template = parseTemplate(readTemplate(templar.setting, file), at, {
         ...syntax,
         literalBackslashes: false,
         readsHeader: false,
       });
-      known.set(name, { program: compileTemplate(text, tree).code, at });
+      known.set(name, { template, at });
     }
     return known.get(name);
   };
@@ -73,11 +74,11 @@ export function evaluateTemplate(
 ): Value {
   let value: Value;
   try {
-    const { text, tree, syntax } = parsedExactly(templar, source, at, () => parseTemplate(source, at, given));
-    const { code: program, mutates } = compileTemplate(text, tree);
+    const template = parsedExactly(templar, source, at, () => parseTemplate(source, at, given));
+    const { mutates, syntax } = template;
     const rendering = new Rendering(templar, mutates, templar.placeholder, loader(templar, syntax, outermost));
     const output = new Output(templar.placeholder);
-    runTemplate({ program, at }, rendering, output, true);
+    runTemplate({ template, at }, rendering, output, true);
     value = output.result();
   } catch (error) {
     return stopped(error, at);
@@ -87,21 +88,34 @@ export function evaluateTemplate(
   return value + given.newline.repeat(Math.max(0, trailingNewlines(source) - trailingNewlines(value)));
 }
 
+function evaluateParsed(
+  templar: Templar,
+  { text, tree, mutates }: Omit<Parsed<Expression>, 'syntax'>,
+  at: Position | undefined,
+  embedding: Embedding,
+): Value {
+  try {
+    const rendering = new Rendering(templar, mutates, templar.placeholder, loader(templar, FILE_SYNTAX, undefined));
+    return deeper(() => evaluate(tree, new Scope({ rendering, text, at, seesVariables: true }), embedding));
+  } catch (error) {
+    return stopped(error, at);
+  }
+}
+
 /** An expression's value, which is lazy and may be Undefined. `text` is what the node's offsets count in. */
 export function evaluateNode(
   templar: Templar,
-  node: Expression,
+  tree: Expression,
   text: string,
   at: Position | undefined,
   isConditional: boolean,
 ): Value {
-  try {
-    const { code, mutates } = compileExpression(node, isConditional);
-    const rendering = new Rendering(templar, mutates, templar.placeholder, loader(templar, FILE_SYNTAX, undefined));
-    return deeper(() => code(new Scope({ rendering, text, at, seesVariables: true })));
-  } catch (error) {
-    return stopped(error, at);
-  }
+  return evaluateParsed(
+    templar,
+    { text, tree, mutates: mayMutate(tree) },
+    at,
+    isConditional ? 'conditional' : undefined,
+  );
 }
 
 export function evaluateExpression(
@@ -110,6 +124,6 @@ export function evaluateExpression(
   at: Position | undefined,
   isConditional: boolean,
 ): Value {
-  const { text, tree } = parsedExactly(templar, source, at, () => parseExpression(source, at));
-  return evaluateNode(templar, tree, text, at, isConditional);
+  const parsed = parsedExactly(templar, source, at, () => parseExpression(source, at));
+  return evaluateParsed(templar, parsed, at, isConditional ? 'conditional' : undefined);
 }

@@ -6,7 +6,6 @@ import { NO_KEYWORDS, PyFunction } from '../python/signature.ts';
 import { expectDict, isList, Range, truthy, typeName } from '../python/types.ts';
 import { TowlineError, Unsupported } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
-import type { Plugin } from '../templating/plugin.ts';
 import type { Templar } from '../templating/templar.ts';
 import { Failed, orUndefined, readable, UndefinedError, WithheldError } from '../values/absence.ts';
 import { isSettled, markSettled, settle } from '../values/settled.ts';
@@ -19,13 +18,14 @@ import { missingMember } from './missing.ts';
 import { mayMutate } from './mutation.ts';
 import { readName } from './names.ts';
 import { Macro } from './objects.ts';
-import { applyPlugin, catalogueOf, findPlugin, firstUndefined, type Site } from './plugins.ts';
+import { applyPlugin, findPlugin, firstUndefined, type Site } from './plugins.ts';
 import type { Scope } from './scope.ts';
-import { compileCapture, compileMacro } from './statements.ts';
+import { captured, defineMacro } from './statements.ts';
 import { asWritten } from './stored.ts';
 import type { Arguments, Expression, NodeOf } from './tree.ts';
 
-export type Evaluate = (scope: Scope) => Value;
+/** Ansible still renders `{{ }}` inside the strings of a conditional and of a lookup's arguments. */
+export type Embedding = 'conditional' | 'lookup' | undefined;
 
 const HOLDABLE: ReadonlySet<Expression['kind']> = new Set(['name', 'attribute', 'item', 'call', 'filter', 'test']);
 
@@ -60,217 +60,169 @@ function returned(scope: Scope, result: Value): Value {
   return scope.unit.rendering.passed(result instanceof Range ? [...result] : result);
 }
 
-/** Turns expressions into closures. */
-class ExpressionCompiler {
-  /** Ansible still renders `{{ }}` inside the strings of a conditional and of a lookup's arguments. */
-  constructor(private readonly embedsTemplates = false) {}
-
-  compile(node: Expression): Evaluate {
-    const evaluate = this.unplaced(node);
-    if (node.kind === 'constant') return evaluate;
-    return (scope) => {
-      try {
-        return evaluate(scope);
-      } catch (error) {
-        throw scope.blame(error, node);
-      }
-    };
-  }
-
-  /** For a value that may never be used, as in `ternary(a | from_json, b)`: a failure there fails only what reads it. */
-  held(node: Expression): Evaluate {
-    const evaluate = this.compile(node);
-    if (!HOLDABLE.has(node.kind) || mayMutate(node)) return evaluate;
-    return (scope) => {
-      try {
-        return evaluate(scope);
-      } catch (error) {
-        const isRefusal = error instanceof Unsupported || error instanceof WithheldError;
-        const isFatal = error instanceof UndefinedError || (isRefusal && node.kind !== 'name');
-        if (isFatal || !(error instanceof TowlineError)) throw error;
-        return new Failed(error);
-      }
-    };
-  }
-
-  private unplaced(node: Expression): Evaluate {
+export function evaluate(node: Expression, scope: Scope, embedding?: Embedding): Value {
+  try {
     switch (node.kind) {
-      case 'constant':
-        return this.constant(node);
       case 'name':
-        return (scope) => readName(scope, node);
-      case 'list':
-      case 'tuple': {
-        const items = node.items.map((item) => this.held(item));
-        const list = (scope: Scope): Value[] => items.map((item) => item(scope));
-        return node.kind === 'list' ? list : (scope) => tuple(list(scope));
+        return readName(scope, node);
+      case 'constant':
+        return embedding ? embedded(node, scope) : node.value;
+      case 'attribute': {
+        const owner = evaluate(node.owner, scope, embedding);
+        const value = findAttribute(owner, node.name);
+        return value === undefined ? absent(node, scope, owner, node.name) : value;
       }
-      case 'dict':
-        return this.dict(node);
-      case 'attribute':
-        return this.member(
-          node,
-          () => node.name,
-          (owner) => findAttribute(owner, node.name),
-        );
-      case 'item':
-        return this.member(node, this.compile(node.key), findItem);
-      case 'slice':
-        return this.slice(node);
-      case 'call':
-        return this.call(node);
+      case 'item': {
+        const owner = evaluate(node.owner, scope, embedding);
+        const key = evaluate(node.key, scope, embedding);
+        const value = findItem(owner, key);
+        return value === undefined ? absent(node, scope, owner, key) : value;
+      }
       case 'filter':
       case 'test':
-        return this.plugin(node);
-      case 'not': {
-        const operand = this.compile(node.operand);
-        return (scope) => !truthy(operand(scope));
-      }
-      case 'sign': {
-        const operand = this.compile(node.operand);
-        return (scope) => signed(node.sign, operand(scope));
-      }
+        return plugin(node, scope, embedding);
       case 'binary':
-        return this.binary(node);
+        return binary(node, scope, embedding);
       case 'compare':
-        return this.comparison(node);
+        return comparison(node, scope, embedding);
+      case 'not':
+        return !truthy(evaluate(node.operand, scope, embedding));
+      case 'call':
+        return call(node, scope, embedding);
       case 'conditional': {
-        const [test, value] = [this.compile(node.test), this.compile(node.value)];
-        const otherwise = node.otherwise ? this.compile(node.otherwise) : (): Value => BLANK;
-        return (scope) => (truthy(test(scope)) ? value(scope) : otherwise(scope));
+        const chosen = truthy(evaluate(node.test, scope, embedding)) ? node.value : node.otherwise;
+        return chosen ? evaluate(chosen, scope, embedding) : BLANK;
       }
+      case 'list':
+        return list(node, scope, embedding);
+      case 'tuple':
+        return tuple(list(node, scope, embedding));
+      case 'dict':
+        return dict(node, scope, embedding);
+      case 'slice':
+        return sliced(node, scope, embedding);
+      case 'sign':
+        return signed(node.sign, evaluate(node.operand, scope, embedding));
       case 'capture':
-        return compileCapture(node);
+        return captured(node.body, scope.inner());
       case 'macro':
-        return compileMacro(node);
+        return defineMacro(node, scope);
     }
-  }
-
-  private constant(node: NodeOf<'constant'>): Evaluate {
-    const { value } = node;
-    if (!this.embedsTemplates || typeof value !== 'string' || authored(value) === value) return () => value;
-    return (scope) => {
-      const { templar } = scope.unit.rendering;
-      if (templar.setting.config('ALLOW_EMBEDDED_TEMPLATES') === false) return value;
-      return templar.resolve(authored(value, scope.position({ start: node.start + 1, end: node.end })));
-    };
-  }
-
-  private dict(node: NodeOf<'dict'>): Evaluate {
-    const entries = node.entries.map(([key, value]) => [this.compile(key), this.held(value)] as const);
-    return (scope) => {
-      const dict: Dict = new Map();
-      for (const [key, value] of entries) dict.set(keyIn(dict, expectKey(key(scope))), value(scope));
-      return dict;
-    };
-  }
-
-  private member(node: NodeOf<'attribute' | 'item'>, keyOf: Evaluate, find: typeof findItem): Evaluate {
-    const ownerOf = this.compile(node.owner);
-    return (scope) => {
-      const [owner, key] = [ownerOf(scope), keyOf(scope)];
-      const value = find(owner, key);
-      return value === undefined ? missingMember(owner, key, () => scope.position(node)) : value;
-    };
-  }
-
-  private slice(node: NodeOf<'slice'>): Evaluate {
-    const ownerOf = this.compile(node.owner);
-    const bounds = node.bounds.map((bound) => bound && this.compile(bound));
-    return (scope) => {
-      const owner = ownerOf(scope);
-      const [start = null, stop = null, step = null] = bounds.map((bound) => bound?.(scope));
-      if (owner instanceof Undefined) return owner;
-      if (typeof owner === 'string' || Array.isArray(owner)) return slice(owner, start, stop, step);
-      throw new TowlineError(`${typeName(owner)} cannot be sliced`);
-    };
-  }
-
-  private binary({ operator, ...node }: NodeOf<'binary'>): Evaluate {
-    const operands = operator === 'and' || operator === 'or' || !this.embedsTemplates ? this : this.forOperands();
-    const [left, right] = [operands.compile(node.left), operands.compile(node.right)];
-    if (operator === '~') return (scope) => operate('+', str(left(scope)), str(right(scope)));
-    if (operator === '+') return (scope) => add(scope, left(scope), right(scope));
-    if (operator !== 'and' && operator !== 'or') return (scope) => operate(operator, left(scope), right(scope));
-    return (scope) => {
-      const first = left(scope);
-      return truthy(first) === (operator === 'or') ? first : right(scope);
-    };
-  }
-
-  /** A lookup's argument is no longer a template once something is joined to it. */
-  private forOperands(): ExpressionCompiler {
-    return this === LOOKUP_ARGUMENTS ? EXPRESSIONS : this;
-  }
-
-  private comparison(node: NodeOf<'compare'>): Evaluate {
-    const first = this.compile(node.first);
-    const rest = node.rest.map(([operator, operand]) => [COMPARISONS[operator], this.compile(operand)] as const);
-    return (scope) => {
-      let left = first(scope);
-      for (const [holds, operand] of rest) {
-        const right = operand(scope);
-        if (!holds(left, right)) return false;
-        left = right;
-      }
-      return true;
-    };
-  }
-
-  private arguments(args: Arguments, mayBeUnused: boolean): (scope: Scope) => [Value[], Dict] {
-    const compile = (node: Expression): Evaluate => {
-      const evaluate = mayBeUnused ? this.held(node) : this.compile(node);
-      return node.kind === 'constant' ? evaluate : (scope) => scope.unit.rendering.passed(evaluate(scope));
-    };
-    const positional = args.positional.map(compile);
-    const keywords = args.keywords.map(([name, value]) => [name, compile(value)] as const);
-    const [spread, spreadKeywords] = [args.spread, args.spreadKeywords].map((node) => node && this.compile(node));
-    return (scope) => {
-      const given = positional.map((argument) => argument(scope));
-      const values = spread ? given.concat(iterate(spread(scope))) : given;
-      if (keywords.length === 0 && !spreadKeywords) return [values, NO_KEYWORDS];
-      const named: Dict = new Map(keywords.map(([name, value]) => [name, value(scope)]));
-      for (const [name, value] of spreadKeywords ? expectDict(spreadKeywords(scope), 'what ** spreads') : []) {
-        if (typeof name !== 'string') throw new TowlineError(`an argument's name must be a string, not ${str(name)}`);
-        if (named.has(name)) throw new TowlineError(`the argument '${name}' is given twice`);
-        named.set(name, value);
-      }
-      return [values, named];
-    };
-  }
-
-  private call(node: NodeOf<'call'>): Evaluate {
-    const calleeOf = this.compile(node.callee);
-    const isLookup = node.callee.kind === 'name' && LOOKUP_FUNCTIONS.has(node.callee.name);
-    const argumentsOf = (isLookup && !this.embedsTemplates ? LOOKUP_ARGUMENTS : this).arguments(node.args, false);
-    return (scope) => {
-      const callee = calleeOf(scope);
-      const [args, keywords] = argumentsOf(scope);
-      if (callee instanceof Undefined) return callee;
-      if (!(callee instanceof PyObject && callee.call)) throw new TowlineError(`${typeName(callee)} cannot be called`);
-      const missing = callee instanceof Macro ? undefined : firstUndefined(args, keywords);
-      const result = missing ?? readable(orUndefined(() => callee.call?.(args, keywords) ?? null));
-      const name = callee instanceof PyFunction ? callee.name : undefined;
-      if (name === 'copy') return scope.unit.rendering.own(result);
-      return name === 'range' ? result : returned(scope, result);
-    };
-  }
-
-  /** A name that is unknown fails only when it is reached. */
-  private plugin(node: NodeOf<'filter' | 'test'>): Evaluate {
-    const { kind, name } = node;
-    const plugin: Plugin | undefined = catalogueOf(kind).find(name);
-    const inputOf = this.compile(node.input);
-    const argumentsOf = this.arguments(node.args, plugin?.acceptsUndefined === true);
-    return (scope) => {
-      const found = plugin ?? findPlugin(kind, name);
-      const input = scope.unit.rendering.passed(inputOf(scope));
-      const [args, keywords] = argumentsOf(scope);
-      return returned(scope, applyPlugin(found, name, new PluginSite(scope, node), input, args, keywords));
-    };
+  } catch (error) {
+    throw scope.blame(error, node);
   }
 }
 
-export const EXPRESSIONS: ExpressionCompiler = new ExpressionCompiler();
-export const CONDITIONALS: ExpressionCompiler = new ExpressionCompiler(true);
-const LOOKUP_ARGUMENTS = new ExpressionCompiler(true);
+/** For a value that may never be used, as in `ternary(a | from_json, b)`: a failure there fails only what reads it. */
+export function held(node: Expression, scope: Scope, embedding?: Embedding): Value {
+  try {
+    return evaluate(node, scope, embedding);
+  } catch (error) {
+    const isRefusal = error instanceof Unsupported || error instanceof WithheldError;
+    const isFatal = error instanceof UndefinedError || (isRefusal && node.kind !== 'name');
+    if (isFatal || !(error instanceof TowlineError) || !HOLDABLE.has(node.kind) || mayMutate(node)) throw error;
+    return new Failed(error);
+  }
+}
+
+function embedded({ value, start, end }: NodeOf<'constant'>, scope: Scope): Value {
+  if (typeof value !== 'string' || authored(value) === value) return value;
+  const { templar } = scope.unit.rendering;
+  if (templar.setting.config('ALLOW_EMBEDDED_TEMPLATES') === false) return value;
+  return templar.resolve(authored(value, scope.position({ start: start + 1, end })));
+}
+
+function absent(node: Expression, scope: Scope, owner: Value, key: Value): Undefined {
+  return missingMember(owner, key, () => scope.position(node));
+}
+
+function list(node: NodeOf<'list' | 'tuple'>, scope: Scope, embedding: Embedding): Value[] {
+  return node.items.map((item) => held(item, scope, embedding));
+}
+
+function dict(node: NodeOf<'dict'>, scope: Scope, embedding: Embedding): Dict {
+  const result: Dict = new Map();
+  for (const [key, value] of node.entries) {
+    result.set(keyIn(result, expectKey(evaluate(key, scope, embedding))), held(value, scope, embedding));
+  }
+  return result;
+}
+
+function sliced(node: NodeOf<'slice'>, scope: Scope, embedding: Embedding): Value {
+  const owner = evaluate(node.owner, scope, embedding);
+  const [start = null, stop = null, step = null] = node.bounds.map(
+    (bound) => bound && evaluate(bound, scope, embedding),
+  );
+  if (owner instanceof Undefined) return owner;
+  if (typeof owner === 'string' || Array.isArray(owner)) return slice(owner, start, stop, step);
+  throw new TowlineError(`${typeName(owner)} cannot be sliced`);
+}
+
+function binary({ operator, left, right }: NodeOf<'binary'>, scope: Scope, embedding: Embedding): Value {
+  if (operator === 'and' || operator === 'or') {
+    const first = evaluate(left, scope, embedding);
+    return truthy(first) === (operator === 'or') ? first : evaluate(right, scope, embedding);
+  }
+  // A lookup's argument is no longer a template once something is joined to it.
+  const inner = embedding === 'lookup' ? undefined : embedding;
+  const first = evaluate(left, scope, inner);
+  if (operator === '~') return operate('+', str(first), str(evaluate(right, scope, inner)));
+  const second = evaluate(right, scope, inner);
+  return operator === '+' ? add(scope, first, second) : operate(operator, first, second);
+}
+
+function comparison(node: NodeOf<'compare'>, scope: Scope, embedding: Embedding): boolean {
+  let left = evaluate(node.first, scope, embedding);
+  for (const [operator, operand] of node.rest) {
+    const right = evaluate(operand, scope, embedding);
+    if (!COMPARISONS[operator](left, right)) return false;
+    left = right;
+  }
+  return true;
+}
+
+type Reader = typeof evaluate;
+
+function positionalOf({ positional, spread }: Arguments, read: Reader, scope: Scope, embedding: Embedding): Value[] {
+  const values: Value[] = [];
+  for (const node of positional) values.push(scope.unit.rendering.passed(read(node, scope, embedding)));
+  return spread ? values.concat(iterate(evaluate(spread, scope, embedding))) : values;
+}
+
+function keywordsOf({ keywords, spreadKeywords }: Arguments, read: Reader, scope: Scope, embedding: Embedding): Dict {
+  if (keywords.length === 0 && !spreadKeywords) return NO_KEYWORDS;
+  const named: Dict = new Map();
+  for (const [name, node] of keywords) named.set(name, scope.unit.rendering.passed(read(node, scope, embedding)));
+  if (!spreadKeywords) return named;
+  for (const [name, value] of expectDict(evaluate(spreadKeywords, scope, embedding), 'what ** spreads')) {
+    if (typeof name !== 'string') throw new TowlineError(`an argument's name must be a string, not ${str(name)}`);
+    if (named.has(name)) throw new TowlineError(`the argument '${name}' is given twice`);
+    named.set(name, value);
+  }
+  return named;
+}
+
+function call(node: NodeOf<'call'>, scope: Scope, embedding: Embedding): Value {
+  const callee = evaluate(node.callee, scope, embedding);
+  const isLookup = node.callee.kind === 'name' && LOOKUP_FUNCTIONS.has(node.callee.name);
+  const inner = embedding ?? (isLookup ? 'lookup' : undefined);
+  const args = positionalOf(node.args, evaluate, scope, inner);
+  const keywords = keywordsOf(node.args, evaluate, scope, inner);
+  if (callee instanceof Undefined) return callee;
+  if (!(callee instanceof PyObject && callee.call)) throw new TowlineError(`${typeName(callee)} cannot be called`);
+  const missing = callee instanceof Macro ? undefined : firstUndefined(args, keywords);
+  const result = missing ?? readable(orUndefined(() => callee.call?.(args, keywords) ?? null));
+  const name = callee instanceof PyFunction ? callee.name : undefined;
+  if (name === 'copy') return scope.unit.rendering.own(result);
+  return name === 'range' ? result : returned(scope, result);
+}
+
+/** A name that is unknown fails only when it is reached. */
+function plugin(node: NodeOf<'filter' | 'test'>, scope: Scope, embedding: Embedding): Value {
+  const found = findPlugin(node.kind, node.name);
+  const input = scope.unit.rendering.passed(evaluate(node.input, scope, embedding));
+  const read = found.acceptsUndefined ? held : evaluate;
+  const args = positionalOf(node.args, read, scope, embedding);
+  const keywords = keywordsOf(node.args, read, scope, embedding);
+  return returned(scope, applyPlugin(found, node.name, new PluginSite(scope, node), input, args, keywords));
+}

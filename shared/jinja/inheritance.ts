@@ -5,7 +5,8 @@ import { defined } from '../values/absence.ts';
 import { Undefined, type Value } from '../values/value.ts';
 import { Facade, Module } from './objects.ts';
 import { Output } from './output.ts';
-import { deeper, type Lineage, type Loaded, type Rendering, Scope, type Unit } from './scope.ts';
+import { deeper, type Lineage, type Loaded, type Rendering, Scope } from './scope.ts';
+import { run } from './statements.ts';
 
 /** Runs a template, and then each one that it extends. Gives its top-level names. */
 export function runTemplate(
@@ -15,24 +16,26 @@ export function runTemplate(
   seesVariables: boolean,
   outer?: Scope,
 ): Scope {
-  const unitOf = ({ program, at }: Loaded): Unit => ({ rendering, text: program.text, at, seesVariables });
-  const top = new Scope(unitOf(loaded), outer);
-  const lineage: Lineage = { blocks: new Map(), top, parent: undefined };
-  const run = (current: Loaded, scope: Scope): void => {
-    const { unit } = scope;
-    unit.lineage = lineage;
-    for (const [name, block] of current.program.blocks) {
-      lineage.blocks.set(name, [...(lineage.blocks.get(name) ?? []), { ...block, unit }]);
-    }
-    current.program.run(scope, output);
-    const { parent } = lineage;
+  const top = new Scope({ rendering, text: loaded.template.text, at: loaded.at, seesVariables }, outer);
+  runDescendant(loaded, top, { blocks: new Map(), top, parent: undefined }, output, outer);
+  return top;
+}
+
+function runDescendant({ template }: Loaded, scope: Scope, lineage: Lineage, output: Output, outer?: Scope): void {
+  const { unit } = scope;
+  unit.lineage = lineage;
+  for (const block of template.blocks) {
+    lineage.blocks.set(block.name, [...(lineage.blocks.get(block.name) ?? []), { block, unit }]);
+  }
+  deeper(() => {
+    run(template.tree, scope, output);
+    const { parent, top } = lineage;
     if (!parent) return;
     lineage.parent = undefined;
     output.muted = false;
-    deeper(() => run(parent, new Scope(unitOf(parent), outer, top.names)));
-  };
-  deeper(() => run(loaded, top));
-  return top;
+    const next = new Scope({ ...unit, text: parent.template.text, at: parent.at }, outer, top.names);
+    runDescendant(parent, next, lineage, output, outer);
+  });
 }
 
 /** The first of one or more names that is a file. */
@@ -77,13 +80,14 @@ function blockFunction(lineage: Lineage, name: string, level: number, outer: Sco
 
 /** Level 0 is the definition that won; `super()` is the next. */
 export function runBlock(lineage: Lineage, name: string, level: number, outer: Scope, output: Output): void {
-  const block = lineage.blocks.get(name)?.[level];
-  if (!block) return;
+  const definition = lineage.blocks.get(name)?.[level];
+  if (!definition) return;
+  const { block, unit } = definition;
   if (block.required && level === 0) throw new TowlineError(`the block ${name} is required, and no template fills it`);
-  const scope = new Scope(block.unit, outer);
+  const scope = new Scope(unit, outer);
   const parent = blockFunction(lineage, name, level + 1, outer);
   scope.names.set('super', parent ?? new Undefined(`the block ${name} has no parent block`));
-  deeper(() => block.run(scope, output));
+  deeper(() => run(block.body, scope, output));
 }
 
 /** `self`, whose attributes are the template's blocks. */

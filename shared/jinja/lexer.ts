@@ -3,30 +3,35 @@ import { SPACE, strip } from '../python/strings.ts';
 import { remembered } from '../text/remembered.ts';
 import type { Scalar } from '../values/value.ts';
 import { JinjaSyntaxError } from './source.ts';
-import type { Syntax } from './syntax.ts';
+import { keyOf, type Syntax } from './syntax.ts';
 import type { Span } from './tree.ts';
 
 /** The types are nunjucks' names, and `lineno` is the one place that its parser copies into its nodes. */
 export interface Token extends Span {
-  readonly type: 'data' | `${'block' | 'variable'}-${'start' | 'end'}` | 'symbol' | 'operator' | 'literal';
+  readonly type: 'data' | `${'block' | 'variable'}-${'start' | 'end'}` | 'symbol' | 'operator' | 'literal' | 'end';
   /** Empty for a delimiter, so that nunjucks finds no white space left to control. */
   readonly value: string;
   readonly literal: Scalar;
   readonly lineno: number;
-  readonly previousEnd: number;
 }
 
 const DIGITS = '\\d+(?:_\\d+)*';
-const WHITE_SPACE = new RegExp(`[${SPACE}]*`, 'y');
+const WHITE_SPACE = new RegExp(`[${SPACE}]+`, 'y');
 const FLOAT = new RegExp(`(?<!\\.)${DIGITS}(?:(?:\\.${DIGITS})?e[+-]?${DIGITS}|\\.${DIGITS})`, 'iy');
 const INTEGER = /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy;
-const NAME = /[\w\u00aa-\uffff]+/y;
+const ASCII_NAME = /[a-zA-Z_]\w*(?![\w\u00aa-\uffff])/y;
+const NAME = /\p{XID_Continue}+/uy;
 const STRING = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/sy;
 const OPERATOR = /\/\/|\*\*|[=!<>]=|[-+/*%~[\](){}<>=.:|,;]/y;
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
+const LINE_END = /\s*(?:\n|$)/y;
+const REST_OF_LINE = /[^\n]*/y;
+const TEXT_END = /$/y;
 
 interface Rules {
+  /** Has a group for each of `kinds`, and a last one for the sign. */
   readonly opening: RegExp;
+  readonly kinds: readonly ('variable' | 'comment' | 'block' | 'line' | 'lineComment')[];
   readonly raw: RegExp;
   readonly rawEnd: RegExp;
   readonly commentEnd: RegExp;
@@ -48,12 +53,10 @@ function makeRules(syntax: Syntax): Rules {
     ['line', '(?<=^|\\n)[ \\t\\v]*', syntax.lineStatement],
     ['lineComment', '(?<![ \\t])[ \\t]*', syntax.lineComment],
   ] as const;
-  const alternatives = openings
-    .filter(([, , mark]) => mark !== '')
-    .sort((a, b) => b[2].length - a[2].length)
-    .map(([name, before, mark]) => `(?<${name}>${before}${quoted(mark)})`);
+  const used = openings.filter(([, , mark]) => mark !== '').sort((a, b) => b[2].length - a[2].length);
   return {
-    opening: new RegExp(`(?:${alternatives.join('|')})(?<sign>[-+]?)`, 'g'),
+    opening: new RegExp(`(?:${used.map(([, before, mark]) => `(${before}${quoted(mark)})`).join('|')})([-+]?)`, 'g'),
+    kinds: used.map(([kind]) => kind),
     raw: new RegExp(`${space}raw${space}(?:-${blockEnd}${space}|${blockEnd})`, 'y'),
     rawEnd: new RegExp(`${quoted(syntax.blockStart)}([-+]?)${space}endraw${space}${trimmed(blockEnd)}`, 'g'),
     commentEnd: new RegExp(trimmed(quoted(syntax.commentEnd)), 'g'),
@@ -62,14 +65,38 @@ function makeRules(syntax: Syntax): Rules {
   };
 }
 
-class Lexer {
-  readonly tokens: Token[] = [];
+/** Gives a text's tokens a tag at a time, so that few are alive at once. The text has Unix newlines. */
+export class Lexer {
+  private tokens: Token[] = [];
+  private readonly rules: Rules;
 
   constructor(
     private readonly text: string,
     private index: number,
     private readonly syntax: Syntax,
-  ) {}
+  ) {
+    this.rules = remembered(rulesBySyntax, keyOf(syntax), () => makeRules(syntax));
+  }
+
+  /** At least one token: the text before the next tag, and that tag's. After the last comes `end`. */
+  next(): readonly Token[] {
+    this.tokens = [];
+    while (this.tokens.length === 0) this.piece();
+    return this.tokens;
+  }
+
+  /** The tokens that the whole text would have between `{{` and `}}`. */
+  expression(): readonly Token[] {
+    this.tag('variable-start', 'variable-end', 0, TEXT_END);
+    return this.tokens;
+  }
+
+  private skip(pattern: RegExp): boolean {
+    pattern.lastIndex = this.index;
+    if (!pattern.test(this.text)) return false;
+    this.index = pattern.lastIndex;
+    return true;
+  }
 
   private take(pattern: RegExp): RegExpExecArray | null {
     pattern.lastIndex = this.index;
@@ -78,9 +105,8 @@ class Lexer {
     return found;
   }
 
-  private emit(type: Token['type'], start: number, value = '', literal: Scalar = null): void {
-    const previousEnd = this.tokens.at(-1)?.end ?? start;
-    this.tokens.push({ type, value, literal, start, end: this.index, lineno: start, previousEnd });
+  private emit(type: Token['type'], start: number, value: string, literal: Scalar): void {
+    this.tokens.push({ type, value, literal, start, end: this.index, lineno: start });
   }
 
   private fail(message: string, start: number, end: number, hint?: string): never {
@@ -100,110 +126,96 @@ class Lexer {
       const startsLine = lineStart > 0 || start === 0 || this.text[start - 1] === '\n';
       if (startsLine && strip(text.slice(lineStart)) === '') text = text.slice(0, lineStart);
     }
-    if (text !== '') this.emit('data', start, this.newlines(text));
+    if (text !== '') this.emit('data', start, this.newlines(text), null);
   }
 
-  template(): void {
-    const { syntax } = this;
-    const rules = remembered(rulesBySyntax, Object.values(syntax).join('\0'), () => makeRules(syntax));
-    for (;;) {
-      const start = this.index;
-      const opening = this.take(rules.opening);
-      const { variable, comment, block, line, sign } = opening?.groups ?? {};
-      this.data(start, opening?.index ?? this.text.length, sign, !variable);
-      if (!opening) return;
-      const unclosed = (closer: string): never => {
-        const hint = `If ${opening[0]} is meant as text, put it between {% raw %} and {% endraw %}.`;
-        return this.fail(`this ${opening[0]} has no ${closer}`, opening.index, opening.index + opening[0].length, hint);
-      };
-      if (variable) this.tag('variable', opening.index, rules.variableEnd) || unclosed(syntax.variableEnd);
-      else if (comment) this.take(rules.commentEnd) ?? unclosed(syntax.commentEnd);
-      else if (line) this.tag('block', opening.index, /\s*(?:\n|$)/y) || unclosed('end');
-      else if (!block) this.take(/[^\n]*/y);
-      else if (!this.take(rules.raw)) this.tag('block', opening.index, rules.blockEnd) || unclosed(syntax.blockEnd);
-      else {
-        const from = this.index;
-        const closing = this.take(rules.rawEnd) ?? this.fail('this raw has no endraw', opening.index, from);
-        this.data(from, closing.index, closing[1], true);
-      }
+  private piece(): void {
+    const { syntax, rules, text, index: start } = this;
+    const opening = start < text.length ? this.take(rules.opening) : null;
+    if (!opening) {
+      this.index = text.length;
+      this.data(start, text.length, undefined, false);
+      this.emit('end', text.length, '', null);
+      return;
     }
+    let group = 1;
+    while (opening[group] === undefined) group++;
+    const kind = rules.kinds[group - 1];
+    const at = opening.index;
+    if (at > start) this.data(start, at, opening[opening.length - 1], kind !== 'variable');
+    if (kind === 'variable') {
+      if (!this.tag('variable-start', 'variable-end', at, rules.variableEnd))
+        this.unclosed(opening, syntax.variableEnd);
+    } else if (kind === 'comment') {
+      if (!this.skip(rules.commentEnd)) this.unclosed(opening, syntax.commentEnd);
+    } else if (kind === 'lineComment') this.skip(REST_OF_LINE);
+    else if (kind === 'line') this.tag('block-start', 'block-end', at, LINE_END);
+    else if (this.skip(rules.raw)) {
+      const from = this.index;
+      const closing = this.take(rules.rawEnd) ?? this.fail('this raw has no endraw', at, from);
+      this.data(from, closing.index, closing[1], true);
+    } else if (!this.tag('block-start', 'block-end', at, rules.blockEnd)) this.unclosed(opening, syntax.blockEnd);
+  }
+
+  private unclosed({ 0: mark, index }: RegExpExecArray, closer: string): never {
+    const hint = `If ${mark} is meant as text, put it between {% raw %} and {% endraw %}.`;
+    return this.fail(`this ${mark} has no ${closer}`, index, index + mark.length, hint);
   }
 
   /** Whether the tag ended. Its end counts only outside brackets, so `{{ {'a': {'b': 1}} }}` is one tag. */
-  tag(kind: 'block' | 'variable', start: number, closing: RegExp): boolean {
-    this.emit(`${kind}-start`, start);
+  private tag(first: Token['type'], last: Token['type'], start: number, closing: RegExp): boolean {
+    const { text } = this;
+    const escapes = first === 'block-start' || !this.syntax.literalBackslashes;
     const open: number[] = [];
+    this.emit(first, start, '', null);
     for (;;) {
       const at = this.index;
-      if (open.length === 0 && this.take(closing)) {
-        this.emit(`${kind}-end`, at);
+      if (open.length === 0 && this.skip(closing)) {
+        this.emit(last, at, '', null);
         return true;
       }
-      if (this.take(WHITE_SPACE)?.[0]) continue;
-      const opener = open.at(-1);
-      if (at >= this.text.length) {
-        return opener === undefined ? false : this.fail(`this ${this.text[opener]} is never closed`, opener, opener);
+      if (at >= text.length) {
+        const opener = open.pop();
+        return opener === undefined ? false : this.fail(`this ${text[opener]} is never closed`, opener, opener);
       }
-      if (this.operand(kind === 'variable' && this.syntax.literalBackslashes)) continue;
-      const mark = this.take(OPERATOR)?.[0] ?? this.stray();
-      if (mark in CLOSERS) open.push(at);
-      else if (')]}'.includes(mark)) {
-        const wanted = CLOSERS[this.text[open.pop() ?? -1] ?? ''];
-        if (mark !== wanted) this.fail(`unexpected ${mark}${wanted ? `, where ${wanted} is due` : ''}`, at, at);
+      const next = text[at] as string;
+      if (next <= ' ' && this.skip(WHITE_SPACE)) continue;
+      if (next === '"' || next === "'") this.string(escapes);
+      else if (next >= '0' && next <= '9') this.number();
+      else if (this.skip(ASCII_NAME)) this.emit('symbol', at, text.slice(at, this.index), null);
+      else if (this.skip(OPERATOR)) {
+        if (next === '(' || next === '[' || next === '{') open.push(at);
+        else if (next === ')' || next === ']' || next === '}') this.close(at, open.pop());
+        this.emit('operator', at, text.slice(at, this.index), null);
+      } else if (this.skip(NAME)) this.emit('symbol', at, text.slice(at, this.index), null);
+      else if (!this.skip(WHITE_SPACE)) {
+        this.fail(`unexpected character '${String.fromCodePoint(text.codePointAt(at) as number)}'`, at, at);
       }
-      this.emit('operator', at, mark);
     }
   }
 
-  private stray(): never {
-    const [character = ''] = this.text.slice(this.index, this.index + 2);
-    const message = `'"`.includes(character) ? 'this string is never closed' : `unexpected character '${character}'`;
-    return this.fail(message, this.index, this.index);
+  private close(at: number, opener: number | undefined): void {
+    const mark = this.text[at];
+    const wanted = opener === undefined ? undefined : CLOSERS[this.text[opener] as string];
+    if (mark !== wanted) this.fail(`unexpected ${mark}${wanted ? `, where ${wanted} is due` : ''}`, at, at);
   }
 
-  private operand(literalBackslashes: boolean): boolean {
+  private number(): void {
     const at = this.index;
-    const first = this.text[at] as string;
-    if (first === '"' || first === "'") {
-      const body = this.take(STRING)?.[0].slice(1, -1) ?? this.stray();
-      this.emit('literal', at, '', literalBackslashes ? this.newlines(body) : this.decoded(this.newlines(body), at));
-    } else if (first >= '0' && first <= '9') {
-      const float = this.take(FLOAT);
-      const digits = (float ?? this.take(INTEGER) ?? this.stray())[0].replaceAll('_', '');
-      this.emit('literal', at, '', float ? Number(digits) : BigInt(digits));
-    } else {
-      const name = this.take(NAME)?.[0];
-      if (name === undefined) return false;
-      const strange = /\W/.test(name) ? name.search(/\P{XID_Continue}/u) : -1;
-      if (strange >= 0) {
-        this.index = at + strange;
-        if (strange === 0) this.stray();
-      }
-      this.emit('symbol', at, this.text.slice(at, this.index));
-    }
-    return true;
+    const isFloat = this.skip(FLOAT);
+    if (!isFloat) this.skip(INTEGER);
+    const digits = this.text.slice(at, this.index).replaceAll('_', '');
+    this.emit('literal', at, '', isFloat ? Number(digits) : BigInt(digits));
   }
 
-  private decoded(body: string, at: number): string {
+  private string(escapes: boolean): void {
+    const at = this.index;
+    if (!this.skip(STRING)) this.fail('this string is never closed', at, at);
+    const body = this.newlines(this.text.slice(at + 1, this.index - 1));
     try {
-      return unescaped(body);
+      this.emit('literal', at, '', escapes && body.includes('\\') ? unescaped(body) : body);
     } catch {
-      return this.fail('this string has a malformed \\x, \\u or \\U', at, this.index, 'Write a backslash as two.');
+      this.fail('this string has a malformed \\x, \\u or \\U', at, this.index, 'Write a backslash as two.');
     }
   }
-}
-
-/** `text` has Unix newlines. */
-export function tokenizeTemplate(text: string, start: number, syntax: Syntax): Token[] {
-  const dropsNewline = !syntax.keepTrailingNewline && text.endsWith('\n');
-  const lexer = new Lexer(dropsNewline ? text.slice(0, -1) : text, start, syntax);
-  lexer.template();
-  return lexer.tokens;
-}
-
-/** The tokens that the expression would have between `{{` and `}}`. */
-export function tokenizeExpression(text: string, syntax: Syntax): Token[] {
-  const lexer = new Lexer(text, 0, syntax);
-  lexer.tag('variable', 0, /$/y);
-  return lexer.tokens;
 }

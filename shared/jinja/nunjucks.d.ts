@@ -17,7 +17,7 @@ declare module 'nunjucks/src/parser.js' {
     | { typename: 'Extends'; lineno: number; template: Expression };
 
   class Parser {
-    constructor(tokens: { nextToken(): Token | undefined; tags: { VARIABLE_START: string } });
+    constructor(tokens: { tags: { VARIABLE_START: string } });
     protected breakOnBlocks: string[] | null;
     protected nextToken(): Token | undefined;
     protected peekToken(): Token | undefined;

@@ -1,15 +1,17 @@
 import { limitCharacters, limitItems } from '../python/limits.ts';
-import { placed } from '../source/error.ts';
-import type { Position } from '../source/position.ts';
+import { str } from '../python/repr.ts';
 import { UndefinedError } from '../values/absence.ts';
 import { Undefined, type Value } from '../values/value.ts';
 import { type Placeholder, printed } from './finalize.ts';
+import type { Scope } from './scope.ts';
+import type { Span } from './tree.ts';
 
-type Place = () => Position | undefined;
-
+/** A value that is not text yet. */
 interface Part {
-  value: Value;
-  readonly at: Place | undefined;
+  readonly before: string;
+  readonly value: Value;
+  readonly scope: Scope;
+  readonly span: Span;
 }
 
 /**
@@ -19,33 +21,51 @@ interface Part {
 export class Output {
   /** Set once a template extends another: the rest of it prints nothing. */
   muted = false;
-  private readonly parts: Part[] = [];
+  private count = 0;
+  private last: Value = null;
+  private parts: Part[] | undefined;
+  /** What follows the last part. */
+  private text = '';
 
   constructor(private readonly placeholder: Placeholder | undefined) {}
 
-  add(value: Value, at?: Place): void {
-    if (value === null || this.muted) return;
-    const last = this.parts.at(-1);
-    if (typeof last?.value === 'string' && typeof value !== 'object') {
-      last.value += printed(value, undefined);
-      limitCharacters((last.value as string).length);
-    } else limitItems(this.parts.push({ value, at }));
+  write(text: string): void {
+    if (this.muted) return;
+    this.count++;
+    this.last = text;
+    this.text += text;
+    limitCharacters(this.text.length);
+  }
+
+  add(given: Value, scope: Scope, span: Span): void {
+    if (typeof given !== 'object') {
+      this.write(typeof given === 'string' ? given : str(given));
+      this.last = given;
+    } else if (given !== null) {
+      const value = scope.unit.rendering.passed(given);
+      this.count++;
+      this.last = value;
+      this.parts ??= [];
+      limitItems(this.parts.push({ before: this.text, value, scope, span }));
+      this.text = '';
+    }
   }
 
   /** Text with an undefined part is itself undefined, so `default` applies to the whole. */
   result(): Value {
-    if (this.parts.length <= 1) return this.parts[0]?.value ?? null;
+    if (this.count <= 1) return this.last;
     let text = '';
-    for (const { value, at } of this.parts) {
+    for (const { before, value, scope, span } of this.parts ?? []) {
       if (value instanceof Undefined && !this.placeholder) return value;
       try {
-        text += printed(value, this.placeholder);
-        limitCharacters(text.length);
-      } catch (error) {
-        if (placed(error, at?.()) instanceof UndefinedError) return (error as UndefinedError).value;
+        text += before + printed(value, this.placeholder);
+        limitCharacters(text.length + this.text.length);
+      } catch (thrown) {
+        const error = scope.blame(thrown, span);
+        if (error instanceof UndefinedError) return error.value;
         throw error;
       }
     }
-    return text;
+    return text + this.text;
   }
 }

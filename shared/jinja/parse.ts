@@ -2,11 +2,11 @@ import { TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { remembered } from '../text/remembered.ts';
 import { ExpressionParser } from './expression-parser.ts';
-import { tokenizeExpression, tokenizeTemplate } from './lexer.ts';
+import { Lexer } from './lexer.ts';
 import { JinjaSyntaxError, positionIn, withUnixNewlines } from './source.ts';
-import { FILE_SYNTAX, readHeader, type Syntax, VALUE_SYNTAX } from './syntax.ts';
+import { FILE_SYNTAX, keyOf, readHeader, type Syntax, VALUE_SYNTAX } from './syntax.ts';
 import { TemplateParser } from './template-parser.ts';
-import type { Body, Expression } from './tree.ts';
+import type { Body, Expression, NodeOf } from './tree.ts';
 
 export interface Parsed<Tree> {
   /** What the tree's offsets count in: the source, with Unix newlines. */
@@ -14,6 +14,12 @@ export interface Parsed<Tree> {
   readonly tree: Tree;
   /** With any `#jinja2:` header applied. */
   readonly syntax: Syntax;
+  /** Whether evaluating it may change a list or dict. */
+  readonly mutates: boolean;
+}
+
+export interface ParsedTemplate extends Parsed<Body> {
+  readonly blocks: readonly NodeOf<'block'>[];
 }
 
 /** A template that is too deep for JavaScript's stack ends as any other fault of the user's does. */
@@ -22,7 +28,7 @@ export function userError(error: unknown): unknown {
   return new TowlineError(`this template is too large or too deeply nested (${error.message.toLowerCase()})`);
 }
 
-function parse<Tree>(source: string, at: Position | undefined, read: (text: string) => Parsed<Tree>): Parsed<Tree> {
+function parse<T>(source: string, at: Position | undefined, read: (text: string) => T): T {
   const text = withUnixNewlines(source);
   try {
     return read(text);
@@ -34,17 +40,20 @@ function parse<Tree>(source: string, at: Position | undefined, read: (text: stri
   }
 }
 
-const values = new Map<string, Parsed<Body>>();
-const files = new Map<string, Parsed<Body>>();
+const values = new Map<string, ParsedTemplate>();
+const files = new Map<string, ParsedTemplate>();
 const expressions = new Map<string, Parsed<Expression>>();
 
 /** Parses a YAML string, or with another syntax a file. `at` is only for the position of a fault. */
-export function parseTemplate(source: string, at?: Position, given: Syntax = VALUE_SYNTAX): Parsed<Body> {
+export function parseTemplate(source: string, at?: Position, given: Syntax = VALUE_SYNTAX): ParsedTemplate {
   const isValue = given === VALUE_SYNTAX;
-  return remembered(isValue ? values : files, isValue ? source : JSON.stringify(given) + source, () =>
+  return remembered(isValue ? values : files, isValue ? source : keyOf(given) + source, () =>
     parse(source, at, (text) => {
       const { syntax, start } = readHeader(text, given);
-      return { text, syntax, tree: new TemplateParser(tokenizeTemplate(text, start, syntax)).template() };
+      const body = !syntax.keepTrailingNewline && text.endsWith('\n') ? text.slice(0, -1) : text;
+      const parser = new TemplateParser(new Lexer(body, start, syntax));
+      const tree = parser.template();
+      return { text, syntax, tree, blocks: parser.blocks, mutates: parser.mutates };
     }),
   );
 }
@@ -53,8 +62,10 @@ export function parseTemplate(source: string, at?: Position, given: Syntax = VAL
 export function parseExpression(source: string, at?: Position): Parsed<Expression> {
   return remembered(expressions, source, () =>
     parse(source, at, (text) => {
-      const tree = new ExpressionParser(tokenizeExpression(text, FILE_SYNTAX)).bareExpression();
-      return { text, syntax: FILE_SYNTAX, tree };
+      const lexer = new Lexer(text, 0, FILE_SYNTAX);
+      const parser = new ExpressionParser(lexer, lexer.expression());
+      const tree = parser.bareExpression();
+      return { text, syntax: FILE_SYNTAX, tree, mutates: parser.mutates };
     }),
   );
 }

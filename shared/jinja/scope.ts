@@ -5,10 +5,9 @@ import type { Templar } from '../templating/templar.ts';
 import { isLazy, LazyDict } from '../values/lazy.ts';
 import type { Scalar, Value } from '../values/value.ts';
 import type { Placeholder } from './finalize.ts';
-import type { Output } from './output.ts';
-import { userError } from './parse.ts';
+import { type ParsedTemplate, userError } from './parse.ts';
 import { exactPosition } from './source.ts';
-import type { Span } from './tree.ts';
+import type { NodeOf, Span } from './tree.ts';
 
 /** One evaluation of a template, with all that it includes. */
 export class Rendering {
@@ -75,29 +74,15 @@ export class Rendering {
   }
 }
 
-export type Run = (scope: Scope, output: Output) => void;
-
-export interface Block {
-  readonly run: Run;
-  readonly required: boolean;
-}
-
-/** A template made ready to run. */
-export interface Program {
-  readonly text: string;
-  readonly run: Run;
-  readonly blocks: ReadonlyMap<string, Block>;
-}
-
 export interface Loaded {
-  readonly program: Program;
+  readonly template: ParsedTemplate;
   readonly at: Position | undefined;
 }
 
 /** What a template shares with those that it extends. */
 export interface Lineage {
   /** Each block's definitions, the last child's first. */
-  readonly blocks: Map<string, (Block & { readonly unit: Unit })[]>;
+  readonly blocks: Map<string, { readonly block: NodeOf<'block'>; readonly unit: Unit }[]>;
   /** The top-level names, which are all that a block sees. */
   readonly top: Scope;
   parent: Loaded | undefined;

@@ -41,6 +41,11 @@ export const FILE_SYNTAX: Syntax = {
 
 export const VALUE_SYNTAX: Syntax = { ...FILE_SYNTAX, literalBackslashes: true };
 
+/** The same text for syntaxes that read alike. */
+export function keyOf(syntax: Syntax): string {
+  return Object.values(syntax).join('\0');
+}
+
 export const HEADER = '#jinja2:';
 
 export const HEADER_KEYS: ReadonlyMap<string, keyof Syntax> = new Map([
@@ -60,8 +65,9 @@ export const HEADER_KEYS: ReadonlyMap<string, keyof Syntax> = new Map([
 
 /** Applies a `#jinja2:` first line, if there is one, and says where the template proper starts. */
 export function readHeader(text: string, given: Syntax): { syntax: Syntax; start: number } {
-  const syntax = { ...given };
   const end = given.readsHeader && text.startsWith(HEADER) ? text.indexOf('\n') : undefined;
+  if (end === undefined && given === VALUE_SYNTAX) return { syntax: given, start: 0 };
+  const syntax = { ...given };
   const fail = (message: string, hint?: string): never => {
     throw new JinjaSyntaxError(message, { start: 0, end: end ?? 0 }, hint);
   };

@@ -38,7 +38,15 @@ export type Expression =
   /** What some statements print, as in `{% set x %}` and `{% filter %}`. */
   | Kind<'capture', { body: Body }>
   /** The function that `{% macro %}` assigns, and that `{% call %}` passes as `caller`. */
-  | Kind<'macro', { name: string; parameters: readonly Parameter[]; body: Body }>;
+  | Kind<'macro', Definition>;
+
+interface Definition {
+  name: string;
+  parameters: readonly Parameter[];
+  /** Those of `varargs`, `kwargs` and `caller` that the body names. Only with them does it take further arguments. */
+  extras: readonly string[];
+  body: Body;
+}
 
 export interface Parameter {
   readonly name: string;
