@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { dict } from '#shared/values/plain.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { LocalHost } from '../host/local-host.ts';
@@ -16,6 +16,14 @@ import { addLines, failureResult, mask, secretsIn, toDict } from './result.ts';
 export interface Site {
   readonly environment: Readonly<Record<string, string>>;
   readonly readings: Readings;
+}
+
+const loaded = new Map<string, Module>();
+
+async function load(name: string): Promise<Module> {
+  const module = await loadModule(name);
+  loaded.set(name, module);
+  return module;
 }
 
 /** Feeds a module the driver's answers. A change that fails is thrown into the module, so its `finally` blocks run. */
@@ -44,13 +52,13 @@ async function drive(
 async function convergeNative(invocation: Invocation, host: LocalHost): Promise<Completion> {
   const driver = new Driver(host, invocation);
   let { args } = invocation;
-  let module = await loadModule(invocation.module);
+  let module = loaded.get(invocation.module) ?? (await load(invocation.module));
   let result: Dict;
   try {
     if (module.route) {
       const route = await module.route(args, host, invocation.task);
       if (!MODULE_NAMES.includes(route.module)) return await convergeForeign({ ...invocation, ...route }, host);
-      [module, args] = [await loadModule(route.module), route.args];
+      [module, args] = [await load(route.module), route.args];
     }
     result = await drive(module, args, host, driver, invocation);
   } catch (error) {
@@ -78,10 +86,11 @@ async function convergeForeign(invocation: Invocation, host: LocalHost): Promise
 export async function converge(invocation: Invocation, { environment, readings }: Site): Promise<Completion> {
   const env =
     Object.keys(invocation.environment).length > 0 ? { ...environment, ...invocation.environment } : environment;
-  const host = new LocalHost(env, readings, (path) => invocation.observer.manages(resolve(path)), invocation.signal);
+  const manages = (path: string): void => invocation.observer.manages(isAbsolute(path) ? path : resolve(path));
+  const host = new LocalHost(env, readings, manages, invocation.signal);
   let completion: Completion;
   try {
-    const native = MODULE_NAMES.includes(invocation.module);
+    const native = loaded.has(invocation.module) || MODULE_NAMES.includes(invocation.module);
     completion = await (native ? convergeNative : convergeForeign)(invocation, host);
   } catch (error) {
     completion = { result: failureResult(error).set('changed', false), diffs: [] };

@@ -4,6 +4,7 @@ import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { dict } from '#shared/values/plain.ts';
 import { type Dict, isDict, type Value } from '#shared/values/value.ts';
 import type { Completion } from '../module/invocation.ts';
+import { layoutOf } from '../module/layout.ts';
 import { Failure, type Result } from '../module/module.ts';
 import type { Param, Params } from '../module/params.ts';
 
@@ -41,10 +42,11 @@ function secretsOf(param: Param, value: Value | undefined, secret = param.secret
 /** The values that a task gave to parameters marked `secret`. */
 export function secretsIn(params: Params, args: Dict): string[] {
   const secrets: string[] = [];
-  for (const name in params) {
-    const param = params[name] as Param;
-    if (!param.secret && !param.fields && !param.element) continue;
-    for (const spelling of [name, ...(param.aliases ?? [])]) secrets.push(...secretsOf(param, args.get(spelling)));
+  const { spellings, guarded } = layoutOf(params);
+  if (!guarded) return secrets;
+  for (const [key, value] of args) {
+    const known = spellings.get(key);
+    if (known) secrets.push(...secretsOf(known.param, value));
   }
   return secrets;
 }

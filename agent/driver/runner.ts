@@ -1,45 +1,70 @@
+import type { RenderOptions } from '#shared/templating/setting.ts';
+import type { Value } from '#shared/values/value.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Readings } from '../host/readings.ts';
 import { findUser, localGroups } from '../module/accounts.ts';
-import type { Become, Completion, Invocation } from '../module/invocation.ts';
-import { fail } from '../module/module.ts';
+import type { Become, ChangeNote, ChangeObserver, Completion, Invocation } from '../module/invocation.ts';
+import { fail, type TaskContext } from '../module/module.ts';
 import { askEarly } from '../modules/services/units.ts';
 import type { UserProcess } from './become.ts';
 import type { Site } from './converge.ts';
 import { runHere } from './here.ts';
 import { failureResult } from './result.ts';
 
-/** The invocation, with each error of its task or observer noted, and open questions settled before any change. */
-function noting(invocation: Invocation, errors: unknown[], { readings }: Site): Invocation {
-  const { task, observer } = invocation;
-  const note = async <T>(call: () => Promise<T>): Promise<T> => {
-    try {
-      return await call();
-    } catch (error) {
-      errors.push(error);
-      throw error;
-    }
+/** An invocation's task and observer, with each of their errors noted, and open questions settled before any change. */
+class Noted implements TaskContext, ChangeObserver {
+  readonly errors: unknown[] = [];
+  readonly resultUnread: boolean | undefined;
+
+  constructor(
+    private readonly task: TaskContext,
+    private readonly observer: ChangeObserver,
+    private readonly readings: Readings,
+  ) {
+    this.resultUnread = task.resultUnread;
+  }
+
+  private readonly note = (error: unknown): never => {
+    this.errors.push(error);
+    throw error;
   };
-  return {
-    ...invocation,
-    task: {
-      resultUnread: task.resultUnread,
-      find: (folder, name) => note(() => task.find(folder, name)),
-      render: (path, options) => note(() => task.render(path, options)),
-      decrypt: (path) => note(() => task.decrypt(path)),
-      variable: (name) => note(() => task.variable(name)),
-      upcoming: (modules, parameter) => note(() => task.upcoming(modules, parameter)),
-      warn: (message) => task.warn(message),
-    },
-    observer: {
-      before: (change) => {
-        readings.postponed.settle();
-        return note(() => observer.before(change));
-      },
-      after: (change) => note(() => observer.after(change)),
-      manages: (path) => observer.manages(path),
-    },
-  };
+
+  find(folder: 'files' | 'templates', name: string): Promise<string> {
+    return this.task.find(folder, name).catch(this.note);
+  }
+
+  render(path: string, options?: RenderOptions): Promise<string> {
+    return this.task.render(path, options).catch(this.note);
+  }
+
+  decrypt(path: string): Promise<Buffer | undefined> {
+    return this.task.decrypt(path).catch(this.note);
+  }
+
+  variable(name: string): Promise<Value | undefined> {
+    return this.task.variable(name).catch(this.note);
+  }
+
+  upcoming(modules: readonly string[], parameter: string): Promise<string[]> {
+    return this.task.upcoming(modules, parameter).catch(this.note);
+  }
+
+  warn(message: string): void {
+    this.task.warn(message);
+  }
+
+  before(change: ChangeNote): Promise<void> {
+    this.readings.postponed.settle();
+    return this.observer.before(change).catch(this.note);
+  }
+
+  after(change: ChangeNote): Promise<void> {
+    return this.observer.after(change).catch(this.note);
+  }
+
+  manages(path: string): void {
+    this.observer.manages(path);
+  }
 }
 
 /** Runs modules for one run of a playbook, each as its task's user. */
@@ -53,12 +78,13 @@ export class ModuleRunner {
   }
 
   /** A module's failure is a result. Only `Unsupported` is thrown, and what the invocation's task or observer threw. */
-  async run(invocation: Invocation): Promise<Completion> {
-    const errors: unknown[] = [];
-    const noted = noting(invocation, errors, this.site);
+  async run(invocation: Invocation, signal: AbortSignal | undefined = invocation.signal): Promise<Completion> {
+    const task = new Noted(invocation.task, invocation.observer, this.site.readings);
+    const { errors } = task;
+    const noted = Object.assign({}, invocation, { task, observer: task, signal });
     let completion: Completion;
     try {
-      await this.lookAhead(invocation);
+      if (!this.begun) await this.lookAhead(invocation);
       const other = invocation.become && (await this.processFor(invocation.become));
       completion = await (other ? other.run(noted, this.site.readings) : runHere(noted, this.site));
     } catch (error) {
@@ -76,7 +102,6 @@ export class ModuleRunner {
 
   /** Once, at the run's first module. */
   private async lookAhead({ task }: Invocation): Promise<void> {
-    if (this.begun) return;
     this.begun = true;
     await askEarly(this.host(), task);
   }

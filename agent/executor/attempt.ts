@@ -19,7 +19,8 @@ export interface Attempt extends Performance {
 }
 
 export function holds(result: Dict, key: string): boolean {
-  return truthy(result.get(key) ?? false);
+  const value = result.get(key);
+  return value !== undefined && truthy(value);
 }
 
 export function skippedBy({ raw }: Written): Attempt {
@@ -61,16 +62,18 @@ export function ownVariables({ task }: Assignment, { result, gains }: Performanc
   return typeof register === 'string' ? variables.set(register, result) : variables;
 }
 
+const VERDICTS = [
+  { keyword: 'changed_when', key: 'changed' },
+  { keyword: 'failed_when', key: 'failed' },
+];
+
 /** Applies `changed_when` and `failed_when`. A condition that cannot be evaluated fails the task, and keeps its result. */
 function judge(assignment: Assignment, evaluation: Evaluation, done: Performance): TowlineError | undefined {
   const { result } = done;
   if (!result.has('failed')) result.set('failed', ![undefined, 0n, '0'].includes(result.get('rc') as bigint));
   if (!result.has('changed')) result.set('changed', false);
   if (holds(result, 'skipped')) return undefined;
-  for (const [keyword, key] of [
-    ['changed_when', 'changed'],
-    ['failed_when', 'failed'],
-  ] as const) {
+  for (const { keyword, key } of VERDICTS) {
     const conditions = itemsAt(assignment.task.keywords, keyword);
     if (conditions.length === 0) continue;
     try {
@@ -101,7 +104,9 @@ async function repeat(assignment: Assignment, evaluation: Evaluation): Promise<A
       until.length > 0 ? !evaluation.with(ownVariables(assignment, done)).firstFalse(until) : !holds(result, 'failed');
     if (retries === 0 || satisfied()) {
       if (retries > 0) result.set('attempts', BigInt(attempts));
-      return { ...done, error, topics: holds(result, 'changed') ? topicsOf(evaluation) : [] };
+      return error || holds(result, 'changed')
+        ? { ...done, error, topics: holds(result, 'changed') ? topicsOf(evaluation) : [] }
+        : done;
     }
     // Running out of retries is a failure, unless `failed_when` has said otherwise.
     if (attempts > retries)

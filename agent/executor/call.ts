@@ -59,8 +59,10 @@ function expectDict(evaluation: Evaluation, raw: Raw, what: string): RawDict {
 
 /** A nearer level's defaults for a module replace a farther one's whole. Those of a group are the weaker. */
 function moduleDefaults(evaluation: Evaluation, task: Task, module: string): RawDict[] {
+  const levels = accumulated(task, 'module_defaults');
+  if (levels.length === 0) return [];
   const chosen = new Map<string, Raw>();
-  for (const { raw } of accumulated(task, 'module_defaults')) {
+  for (const { raw } of levels) {
     for (const [key, defaults] of expectDict(evaluation, raw, 'module_defaults')) {
       const name = String(key);
       const collection = /^group\/(\w+\.\w+)\./.exec(name)?.[1];
@@ -80,12 +82,12 @@ export function readCall(run: Run, task: Task, evaluation: Evaluation): Call {
   const action = findAction(module);
   const sets = task.argumentSets.map((raw) => expectDict(evaluation, raw, `The arguments of '${written}'`));
   const args: Dict = new Map();
-  for (const entry of [...moduleDefaults(evaluation, task, module), ...sets, task.args]) {
-    for (const [key, raw] of entry) {
-      if (entry === task.args && action?.unevaluated?.includes(String(key))) continue;
-      const value = evaluation.finalize(raw, positionOf(entry, key) ?? task.at);
+  for (const entry of moduleDefaults(evaluation, task, module).concat(sets, task.args)) {
+    entry.forEach((raw, key) => {
+      if (entry === task.args && action?.unevaluated?.includes(String(key))) return;
+      const value = evaluation.entry(entry, key, raw);
       if (value !== OMIT) args.set(key, value);
-    }
+    });
   }
   if (builtinName(module) === 'shell' || builtinName(module) === 'raw') {
     const shell = evaluation.variable('ansible_shell_executable');

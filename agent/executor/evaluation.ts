@@ -1,10 +1,10 @@
 import { accumulated, expectBoolean, type Written } from '#shared/playbook/keywords.ts';
 import { ancestry, type Level } from '#shared/playbook/model.ts';
 import { repr, str } from '#shared/python/repr.ts';
-import { placed, TowlineError } from '#shared/source/error.ts';
+import { asTowlineError, placed, TowlineError } from '#shared/source/error.ts';
 import { type Position, positionOf } from '#shared/source/position.ts';
 import type { Templar } from '#shared/templating/templar.ts';
-import { isScalar, OMIT, type Raw, type RawDict, Secret, type Value } from '#shared/values/value.ts';
+import { isScalar, OMIT, type Raw, type RawDict, type Scalar, Secret, type Value } from '#shared/values/value.ts';
 import type { Ladder } from '#shared/variables/ladder.ts';
 import type { Scopes, Secrecy } from '#shared/variables/scopes.ts';
 
@@ -47,18 +47,27 @@ export class Evaluation {
     }
   }
 
+  /** The value of one of a dict's entries. Its place is only looked up for an error. */
+  entry(dict: RawDict, key: Scalar, raw: Raw): Value {
+    try {
+      return isScalar(raw) ? raw : this.templar.finalize(raw);
+    } catch (error) {
+      throw placed(error, positionOf(dict, key) ?? this.level.at);
+    }
+  }
+
   /** One entry's value under a key; nothing if it is absent, null or `omit`. */
   own(entry: RawDict, key: string): Value | undefined {
     const raw = entry.get(key);
     if (raw === undefined) return undefined;
-    const value = this.finalize(raw, positionOf(entry, key));
+    const value = this.entry(entry, key, raw);
     return value === null || value === OMIT ? undefined : value;
   }
 
   /** From the nearest level that sets it. */
   value(key: string): Value | undefined {
     for (let level: Level | undefined = this.level; level; level = level.parent) {
-      const value = this.own(level.keywords, key);
+      const value = level.keywords.has(key) ? this.own(level.keywords, key) : undefined;
       if (value !== undefined) return value;
     }
     return undefined;
@@ -73,6 +82,16 @@ export class Evaluation {
     return value === undefined || typeof value === 'boolean' ? value : expectBoolean(value, key, this.where(key));
   }
 
+  /** A keyword that is read apart from the task's own work, which alone reports what cannot be evaluated. */
+  flagOr(key: string, ifBroken: boolean | undefined): boolean | undefined {
+    try {
+      return this.flag(key);
+    } catch (error) {
+      asTowlineError(error);
+      return ifBroken;
+    }
+  }
+
   number(key: string, value = this.value(key)): number | undefined {
     if (value === undefined) return undefined;
     const number = isScalar(value) && value !== '' ? Number(value) : Number.NaN;
@@ -84,14 +103,11 @@ export class Evaluation {
     return value === undefined ? undefined : str(value);
   }
 
-  /** The first of these variables that is set. */
-  variable(...names: string[]): Value | undefined {
-    for (const name of names) {
-      const raw = this.ladder.get(name);
-      const value = raw === undefined ? null : this.finalize(raw, this.level.at);
-      if (value !== null && value !== OMIT) return value;
-    }
-    return undefined;
+  /** A variable's value, if it is set. */
+  variable(name: string): Value | undefined {
+    const raw = this.ladder.get(name);
+    const value = raw === undefined ? null : this.finalize(raw, this.level.at);
+    return value === null || value === OMIT ? undefined : value;
   }
 
   /** Variables to keep beyond this task. They are secret if it is. */

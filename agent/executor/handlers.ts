@@ -19,6 +19,7 @@ export function notify(
   topics: readonly string[],
   fresh: boolean,
 ): void {
+  if (topics.length === 0) return;
   const { run, play, index } = frame.batch;
   const known = topics.filter((topic) => {
     if (host.topics.has(topic) || listenersOf(run.scopes, play, topic).length > 0) return true;

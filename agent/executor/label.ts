@@ -2,7 +2,7 @@ import type { TaskLabel } from '#shared/events/events.ts';
 import { builtinName, type Task } from '#shared/playbook/model.ts';
 import { str } from '#shared/python/repr.ts';
 import { asTowlineError } from '#shared/source/error.ts';
-import { shortPath } from '#shared/source/explanation.ts';
+import { shortName } from '#shared/text/short-name.ts';
 import { isScalar, type Raw, sourceOf } from '#shared/values/value.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { PlayRun } from './state.ts';
@@ -33,12 +33,10 @@ export function labelOf({ run, index }: PlayRun, task: Task, evaluation: Evaluat
   const { name, written } = showName(task.keywords.get('name'), evaluation);
   const { at, handler } = task;
   return {
-    get id(): string {
-      return `${index}/${at ? `${shortPath(at.file, run.sources.root)}:${at.line}:${at.column}` : name}`;
-    },
+    id: `${index}/${at ? `${run.sourceFile(at.file).name}:${at.line}:${at.column}` : name}`,
     name: titleOf(task, name).trim(),
     written: written && titleOf(task, written),
-    action: builtinName(showName(task.action, evaluation).name).split('.').at(-1) ?? '',
+    action: shortName(showName(task.action, evaluation).name),
     at,
     handler,
   };

@@ -1,9 +1,10 @@
 import type { Outcome, Status } from '#shared/events/events.ts';
 import { str } from '#shared/python/repr.ts';
-import { asTowlineError, TowlineError, Unsupported } from '#shared/source/error.ts';
+import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
 import { UndefinedError, WithheldError } from '#shared/templating/templar.ts';
 import { conceal } from '#shared/text/conceal.ts';
+import type { Dict } from '#shared/values/value.ts';
 import { type Attempt, holds } from './attempt.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Assignment } from './perform.ts';
@@ -15,19 +16,18 @@ export function isRefusal({ error }: Attempt): boolean {
   return error instanceof Unsupported || error instanceof WithheldError;
 }
 
-/** A keyword that is read after the fact. If it cannot be evaluated, the careful answer stands. */
-function flagOr(evaluation: Evaluation, key: string, careful: boolean): boolean | undefined {
-  try {
-    return evaluation.flag(key);
-  } catch (error) {
-    asTowlineError(error);
-    return careful;
-  }
-}
-
 function failureOf({ result, error }: Attempt, { task }: Assignment): TowlineError {
   const reason = result.get('failed_when_result') === true ? "'failed_when' is true" : 'the task failed';
   return error ?? new TowlineError(str(result.get('msg') || reason), { at: task.at });
+}
+
+/** What may be told of a failure when its task is secret. */
+function publicErrorOf(failure: TowlineError, result: Dict, { secrecy }: Evaluation, root: string): string {
+  // These name variables and features, and quote no value but a key or path.
+  if (failure instanceof UndefinedError || failure instanceof WithheldError)
+    return conceal(explainError(failure, { root }), secrecy.read ?? []);
+  const rc = typeof result.get('rc') === 'bigint' ? ` with exit code ${result.get('rc')}` : '';
+  return explainError(new TowlineError(`the task failed${rc}, and its output is hidden`, { at: failure.at }), { root });
 }
 
 /** `began` is by `process.uptime()`, a clock that, unlike `performance`, has nothing to load. */
@@ -37,27 +37,17 @@ export function outcomeOf(assignment: Assignment, done: Attempt, evaluation: Eva
   const { result } = done;
   const status = STATUSES.find((key) => holds(result, key)) ?? 'ok';
   const failure = status === 'failed' || status === 'unreachable' ? failureOf(done, assignment) : undefined;
-  const noLog = flagOr(evaluation, 'no_log', true) ?? scopes.config.flag('DEFAULT_NO_LOG');
+  const noLog = evaluation.flagOr('no_log', true) ?? scopes.config.flag('DEFAULT_NO_LOG');
   const excuse = status === 'failed' ? 'ignore_errors' : 'ignore_unreachable';
-  // These name variables and features, and quote no value but a key or path.
-  const namesOnly = failure instanceof UndefinedError || failure instanceof WithheldError;
-  const rc = typeof result.get('rc') === 'bigint' ? ` with exit code ${result.get('rc')}` : '';
-  const bare = (): TowlineError =>
-    new TowlineError(`the task failed${rc}, and its output is hidden`, { at: failure?.at });
   return {
     host,
     task: label,
     status,
     result,
     diffs: done.diffs ?? [],
-    ignored: failure !== undefined && !isRefusal(done) && flagOr(evaluation, excuse, false) === true,
+    ignored: failure !== undefined && !isRefusal(done) && evaluation.flagOr(excuse, false) === true,
     error: failure && explainError(failure, sources),
-    publicError:
-      failure &&
-      conceal(
-        explainError(namesOnly ? failure : bare(), { root: sources.root }),
-        namesOnly ? (evaluation.secrecy.read ?? []) : [],
-      ),
+    publicError: failure && publicErrorOf(failure, result, evaluation, sources.root),
     shown: done.shown === true,
     noLog,
     secret: evaluation.secrecy.secret,

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Diff, TaskLabel } from '#shared/events/events.ts';
 import { asList } from '#shared/playbook/keywords.ts';
 import type { Task } from '#shared/playbook/model.ts';
@@ -43,8 +44,11 @@ export function topicsOf(evaluation: Evaluation): string[] {
   return topics.filter((topic) => topic !== null && topic !== OMIT && topic !== '').map(str);
 }
 
-async function withTimeout<T>(seconds: number, work: (signal?: AbortSignal) => Promise<T>): Promise<T> {
-  if (seconds <= 0) return work();
+function withTimeout<T>(seconds: number, work: (signal?: AbortSignal) => Promise<T>): Promise<T> {
+  return seconds > 0 ? abortedAfter(seconds, work) : work();
+}
+
+async function abortedAfter<T>(seconds: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const signal = AbortSignal.timeout(seconds * 1000);
   const outcome = await work(signal).catch((error) => {
     if (!signal.aborted) throw error;
@@ -78,8 +82,10 @@ function observer(
       await guard?.after(change);
     },
     manages(path) {
-      paths.kept.push(path);
-      guard?.manages(path);
+      if (!guard) return;
+      const kept = resolve(path);
+      paths.kept.push(kept);
+      guard.manages(kept);
     },
   };
 }
@@ -97,11 +103,21 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
   const { run } = batch;
   const { config } = run.scopes;
   const { module, action, foreign, args } = readCall(run, task, evaluation);
-  const { become, ...where } = readIdentity(run, evaluation, host);
-  const { delegate } = where;
+  const { become, delegate, connection, remoteUser } = readIdentity(run, evaluation, host);
   const internal = action !== undefined && !action.connects;
   const runOnce = evaluation.flag('run_once') ?? false;
-  const admission = run.stage.admit({ task, host, module, args, internal, ...where, runOnce, playHosts: batch.all });
+  const admission = run.stage.admit({
+    task,
+    host,
+    module,
+    args,
+    internal,
+    delegate,
+    connection,
+    remoteUser,
+    runOnce,
+    playHosts: batch.all,
+  });
   const { elsewhere } = admission;
   if (elsewhere !== undefined) return async () => runsElsewhere(elsewhere);
 
@@ -154,11 +170,12 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
     observer: observer(run, undertaking, paths),
   };
   return async () => {
-    const completion = await withTimeout(timeout, (signal) => run.modules.run({ ...invocation, signal }));
-    const facts = completion.result.get('ansible_facts');
+    const completion = await withTimeout(timeout, (signal) => run.modules.run(invocation, signal));
+    const { result, bridged } = completion;
+    const facts = result.get('ansible_facts');
     const secret = evaluation.secrecy.secret || (evaluation.flag('no_log') ?? false);
     const restricted = run.safeguards?.touchedSecret({ module, secret, ...paths });
-    const diffs = restricted ? completion.diffs?.map((diff) => ({ ...diff, restricted })) : completion.diffs;
-    return { ...completion, diffs, gains: isDict(facts) ? { facts } : undefined, delegate };
+    const diffs = restricted ? completion.diffs.map((diff) => ({ ...diff, restricted })) : completion.diffs;
+    return { result, diffs, bridged, gains: isDict(facts) ? { facts } : undefined, delegate };
   };
 }

@@ -2,13 +2,15 @@ import { dirname, resolve } from 'node:path';
 import type { Listener, Recap } from '#shared/events/events.ts';
 import { loadPlaybook } from '#shared/playbook/load.ts';
 import type { Play } from '#shared/playbook/model.ts';
+import { shortPath } from '#shared/source/explanation.ts';
+import { remembered } from '#shared/text/remembered.ts';
 import { type ScopeSources, Scopes } from '#shared/variables/scopes.ts';
 import { ModuleRunner } from '../driver/runner.ts';
 import { diskSources } from '../project/disk-sources.ts';
 import { Libraries } from './libraries.ts';
 import { runPlay } from './play.ts';
 import type { Safeguards, Stage } from './stage.ts';
-import type { Run, RunOptions } from './state.ts';
+import type { Run, RunOptions, SourceFile } from './state.ts';
 
 export interface RunRequest extends Pick<ScopeSources, 'project' | 'config' | 'inventory' | 'extraVars'> {
   /** Playbooks and the paths in errors are relative to this folder. */
@@ -47,7 +49,7 @@ export async function runPlays(
   ...playbooks: (readonly Play[])[]
 ): Promise<RunResult> {
   const { options, stage, safeguards, environment, listener } = request;
-  const encrypted = new Map<string, boolean>();
+  const sourceFiles = new Map<string, SourceFile>();
   const run: Run = {
     scopes,
     options,
@@ -58,11 +60,11 @@ export async function runPlays(
     sources: diskSources(request.root),
     modules: new ModuleRunner(environment),
     libraries: new Libraries(scopes, options.pythonModules === true),
-    isEncrypted(file) {
-      if (!encrypted.has(file))
-        encrypted.set(file, scopes.project.files.kind(file) === 'file' && scopes.project.isEncrypted(file));
-      return encrypted.get(file) === true;
-    },
+    sourceFile: (path) =>
+      remembered(sourceFiles, path, () => ({
+        name: shortPath(path, request.root),
+        encrypted: scopes.project.isEncrypted(path),
+      })),
     recaps: new Map(),
     stats: new Map(),
     lost: new Map(),

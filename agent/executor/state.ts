@@ -20,6 +20,14 @@ export interface RunOptions extends ScopeOptions {
   readonly terse?: boolean | undefined;
 }
 
+/** A file of tasks. */
+export interface SourceFile {
+  /** Its path from the project's root. */
+  readonly name: string;
+  /** It is a vault, which makes its tasks secret. */
+  readonly encrypted: boolean;
+}
+
 /** One run of one or more playbooks. */
 export interface Run {
   readonly scopes: Scopes;
@@ -30,8 +38,7 @@ export interface Run {
   readonly sources: Sources;
   readonly modules: ModuleRunner;
   readonly libraries: Libraries;
-  /** Whether a file of tasks is a vault, which makes those tasks secret. */
-  isEncrypted(file: string): boolean;
+  sourceFile(path: string): SourceFile;
   /** What every child process starts with. */
   readonly environment: Readonly<Record<string, string>>;
   readonly recaps: Map<string, Recap>;

@@ -36,7 +36,7 @@ export function taskContext(run: Run, task: Task, evaluation: Evaluation): TaskC
     async decrypt(path) {
       if (!project.isEncrypted(path)) return undefined;
       evaluation.secrecy.secret = true;
-      return project.readBytes(path);
+      return project.readFile(path).content;
     },
     variable: async (name) => evaluation.variable(name),
     async upcoming(modules, parameter) {

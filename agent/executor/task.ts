@@ -1,6 +1,5 @@
 import type { Outcome, TaskLabel } from '#shared/events/events.ts';
 import { builtinName, isInclude, type Task } from '#shared/playbook/model.ts';
-import { asTowlineError } from '#shared/source/error.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { RawDict } from '#shared/values/value.ts';
 import { findAction } from '../actions/catalogue.ts';
@@ -97,7 +96,7 @@ async function runOnHost(
   const quiet = ({ status }: Outcome): boolean => includes && status === 'ok';
   const began = process.uptime();
   let turnBegan = began;
-  if (task.at && run.isEncrypted(task.at.file)) evaluation.secrecy.secret = true;
+  if (task.at && run.sourceFile(task.at.file).encrypted) evaluation.secrecy.secret = true;
   const done: Looped =
     leftToAnother(assignment, evaluation) ??
     (task.loop
@@ -125,16 +124,6 @@ async function runOnHost(
   return [];
 }
 
-/** A keyword that decides how hosts are run together. If it cannot be evaluated, the task itself will say so. */
-function steers(evaluation: Evaluation, key: string): boolean | undefined {
-  try {
-    return evaluation.flag(key);
-  } catch (error) {
-    asTowlineError(error);
-    return undefined;
-  }
-}
-
 async function confirmed({ batch: { run } }: Frame, label: TaskLabel): Promise<boolean> {
   const question = `Perform task: ${label.name} (N)o/(y)es/(c)ontinue: `;
   const answer = (await run.stage.ask(question, { hidden: false, hasDefault: true }))?.toLowerCase() ?? '';
@@ -152,7 +141,7 @@ export async function runTask(frame: Frame, task: Task, hosts: readonly HostRun[
   const label = labelOf(batch, task, evaluation);
   if (run.stepping && !(await confirmed(frame, label))) return;
   run.emit({ type: 'task', task: label });
-  const runOnce = steers(evaluation, 'run_once') === true;
+  const runOnce = evaluation.flagOr('run_once', undefined) === true;
   const once = runOnce || findAction(builtinName(task.action))?.once === true;
   const inclusions: Inclusion[] = [];
   for (const host of once ? [first] : hosts) {
@@ -164,7 +153,8 @@ export async function runTask(frame: Frame, task: Task, hosts: readonly HostRun[
   }
   const included = loadInclusions(frame, task, label, inclusions);
   if (!hosts.every(isRunning)) {
-    const fatal = runOnce || (steers(evaluation, 'any_errors_fatal') ?? run.scopes.config.flag('ANY_ERRORS_FATAL'));
+    const fatal =
+      runOnce || (evaluation.flagOr('any_errors_fatal', undefined) ?? run.scopes.config.flag('ANY_ERRORS_FATAL'));
     if (fatal) for (const host of batch.hosts.filter(isRunning)) host.state = 'failed';
     checkFailureLimit(frame);
   }

@@ -48,6 +48,8 @@ export interface Host {
   list(path: string): string[];
   /** A file's bytes, piece by piece. */
   chunks(path: string): Iterable<Buffer>;
+  /** Whether a regular file holds exactly these bytes. */
+  holds(path: string, pieces: Iterable<Buffer>): boolean;
   /** A file's hex digest, streamed. */
   digest(path: string, algorithm: string): string;
   /** Looks on PATH and in the sbin folders. */

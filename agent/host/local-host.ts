@@ -8,6 +8,7 @@ import {
   fstatSync,
   mkdirSync,
   mkdtempSync,
+  openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -29,6 +30,8 @@ const PIECE = 1 << 20;
 const MOST_IN_MEMORY = 256 << 20;
 const SBIN = ['/sbin', '/usr/sbin', '/usr/local/sbin'];
 
+const compared = Buffer.allocUnsafe(1 << 17);
+
 let umask: number | undefined;
 
 function unlessMissing<T>(read: () => T): T | undefined {
@@ -47,8 +50,7 @@ function openToRead(path: string): number {
 
 /** This machine, for the length of one task. */
 export class LocalHost implements Host {
-  readonly uid: number = process.getuid?.() ?? 0;
-  private readonly folders = new Map<string, string>();
+  private folders: Map<string, string> | undefined;
   private staged = 0;
 
   constructor(
@@ -57,6 +59,10 @@ export class LocalHost implements Host {
     readonly manages: (path: string) => void,
     readonly signal?: AbortSignal,
   ) {}
+
+  get uid(): number {
+    return process.getuid?.() ?? 0;
+  }
 
   get umask(): number {
     umask ??= process.umask();
@@ -119,13 +125,30 @@ export class LocalHost implements Host {
   *chunks(path: string): Iterable<Buffer> {
     const fd = openToRead(path);
     try {
-      const size = Math.min(fstatSync(fd).size || 4096, PIECE);
-      for (;;) {
-        const piece = Buffer.allocUnsafe(size);
-        const count = readSync(fd, piece);
+      for (let left = fstatSync(fd).size; ; ) {
+        // A file may be longer than it says: it is in /proc, or still growing.
+        const piece = Buffer.allocUnsafe(left > 0 ? Math.min(left, PIECE) : 2048);
+        const count = readSync(fd, piece, 0, piece.length, null);
         if (count === 0) return;
+        left -= count;
         yield piece.subarray(0, count);
       }
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  /** The links on the way are not checked, since the answer gives away no content and a change checks them. */
+  holds(path: string, pieces: Iterable<Buffer>): boolean {
+    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+    try {
+      for (const piece of pieces) {
+        for (let done = 0, count = 0; done < piece.length; done += count) {
+          count = readSync(fd, compared, 0, Math.min(compared.length, piece.length - done), null);
+          if (count === 0 || piece.compare(compared, 0, count, done, done + count) !== 0) return false;
+        }
+      }
+      return readSync(fd, compared, 0, 1, null) === 0;
     } finally {
       closeSync(fd);
     }
@@ -160,6 +183,7 @@ export class LocalHost implements Host {
   scratch(
     parent: string = process.env.TMPDIR || !this.can('/var/tmp', constants.W_OK) ? tmpdir() : '/var/tmp',
   ): string {
+    this.folders ??= new Map();
     const folder = this.folders.get(parent) ?? mkdtempSync(join(parent, 'towline-'));
     this.folders.set(parent, folder);
     return folder;
@@ -183,6 +207,7 @@ export class LocalHost implements Host {
 
   /** Ends the task. */
   close(): void {
+    if (!this.folders) return;
     for (const folder of this.folders.values()) {
       try {
         rmSync(folder, { recursive: true, force: true });

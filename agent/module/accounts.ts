@@ -18,11 +18,13 @@ export interface Group {
 
 interface Database<Entry> {
   readonly name: string;
+  readonly path: string;
   parse(fields: string[]): Entry;
 }
 
 const PASSWD: Database<User> = {
   name: 'passwd',
+  path: '/etc/passwd',
   parse: ([name = '', password = '', uid, gid, comment = '', home = '', shell = '']) => ({
     name,
     password,
@@ -36,6 +38,7 @@ const PASSWD: Database<User> = {
 
 const GROUP: Database<Group> = {
   name: 'group',
+  path: '/etc/group',
   parse: ([name = '', , gid, members]) => ({ name, gid: Number(gid), members: members ? members.split(',') : [] }),
 };
 
@@ -45,8 +48,7 @@ interface Table<Entry> {
   readonly index: Map<string | number, Entry | undefined>;
 }
 
-function table<Entry>(host: Host, { name, parse }: Database<Entry>): Table<Entry> {
-  const path = `/etc/${name}`;
+function table<Entry>(host: Host, { path, parse }: Database<Entry>): Table<Entry> {
   return host.cached(path, [path], () => {
     const read: Table<Entry> = { entries: [], index: new Map() };
     for (const line of (host.readText(path) ?? '').split('\n')) {

@@ -1,38 +1,24 @@
 import { didYouMean } from '#shared/text/nearest.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
-import { convert, type Environment } from './conversion.ts';
+import { convert, type Environment, expandPath } from './conversion.ts';
+import { layoutOf } from './layout.ts';
 import { Failure, fail } from './module.ts';
 import type { Args, Param, Params, Rules, Spec } from './params.ts';
-
-const spellings = new WeakMap<Params, Map<unknown, string>>();
-
-/** Each name and alias, with the parameter's main name. */
-function spellingsOf(params: Params): Map<unknown, string> {
-  let names = spellings.get(params);
-  if (!names) {
-    names = new Map();
-    for (const [name, param] of Object.entries(params)) {
-      for (const spelling of [name, ...(param.aliases ?? [])]) names.set(spelling, name);
-    }
-    spellings.set(params, names);
-  }
-  return names;
-}
 
 /** What the task gave, by main name. A null is as good as nothing, and an alias beats the main name, as in Ansible. */
 function givenArguments(
   spec: Pick<Spec, 'name' | 'params'> & { readonly freeForm?: string },
   args: Dict,
 ): Map<string, Value> {
-  const names = spellingsOf(spec.params);
+  const names = layoutOf(spec.params).spellings;
   const given = new Map<string, Value>();
   const unknown: string[] = [];
-  for (const [key, value] of args) {
-    if (key === '_raw_params') continue;
-    const name = names.get(key);
+  args.forEach((value, key) => {
+    if (key === '_raw_params') return;
+    const name = names.get(key)?.name;
     if (name === undefined) unknown.push(String(key));
     else if (value !== null && (key !== name || !given.has(name))) given.set(name, value);
-  }
+  });
   if (unknown.length > 0) {
     const failure = new Failure(`Unsupported parameters for (${spec.name}) module: ${unknown.sort().join(', ')}.`);
     const known = [...names.keys()] as string[];
@@ -79,15 +65,16 @@ function readOne(name: string, param: Param, value: Value, environment: Environm
 /** A task's arguments as its module receives them: checked, converted and with defaults. */
 export function readArguments<P extends Params>(spec: Spec<P>, args: Dict, environment: Environment = {}): Args<P> {
   const given = givenArguments(spec, args);
-  const read: Record<string, unknown> = {};
-  const missing: string[] = [];
-  for (const name in spec.params) {
-    const param = spec.params[name] as Param;
-    const value = given.get(name);
-    if (value !== undefined) read[name] = readOne(name, param, value, environment);
-    else if (param.required) missing.push(name);
-    else read[name] = Array.isArray(param.default) ? [...param.default] : param.default;
+  const { defaults, required, unsettled } = layoutOf(spec.params);
+  const read = { ...defaults };
+  for (const name of unsettled) {
+    const value = defaults[name] as string | unknown[];
+    read[name] = typeof value === 'string' ? expandPath(value, environment) : [...value];
   }
+  given.forEach((value, name) => {
+    read[name] = readOne(name, spec.params[name] as Param, value, environment);
+  });
+  const missing = required.filter((name) => !given.has(name));
   if (missing.length > 0) fail(`missing required arguments: ${missing.sort().join(', ')}`);
   if (spec.rules) checkRules(spec.rules, given, read);
   return read as Args<P>;

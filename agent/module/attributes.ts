@@ -51,10 +51,14 @@ export function hasSelinux(host: Host): boolean {
   return host.cached('selinux', [], () => host.exists('/sys/fs/selinux/enforce'));
 }
 
+function hasContext({ seuser, serole, setype, selevel }: Attributes): boolean {
+  return Boolean(seuser || serole || setype || selevel);
+}
+
 /** The SELinux context to give a path, if it is not the one that it has. Without SELinux Ansible ignores these too. */
 export async function contextToSet(host: Host, path: string, attributes: Attributes): Promise<string | undefined> {
+  if (!hasContext(attributes) || !hasSelinux(host)) return undefined;
   const parts = [attributes.seuser, attributes.serole, attributes.setype, attributes.selevel];
-  if (parts.every((part) => !part) || !hasSelinux(host)) return undefined;
   const read = async (argv: string[]): Promise<string[]> => {
     const [user = '', role = '', type = '', ...level] = (await ask(host, argv)).trim().split(':');
     return [user, role, type, level.join(':')];
@@ -89,8 +93,8 @@ export async function attributesDiffer(
   const { uid = stats.uid, gid = stats.gid } = await resolveOwnership(host, attributes);
   if (uid !== stats.uid || gid !== stats.gid) return true;
   if (wantedMode(host, stats, attributes.mode) !== (stats.mode & 0o7777)) return true;
-  if (await contextToSet(host, path, attributes)) return true;
-  return !stats.isSymbolicLink() && (await flagsToSet(host, path, attributes)) !== undefined;
+  if (hasContext(attributes) && (await contextToSet(host, path, attributes))) return true;
+  return !!attributes.attributes && !stats.isSymbolicLink() && (await flagsToSet(host, path, attributes)) !== undefined;
 }
 
 export type State = Record<string, unknown>;

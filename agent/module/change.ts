@@ -17,7 +17,10 @@ export interface Attributes {
 
 /** Bytes in memory, a file of this host, or a stream that can be opened again. The last two are never held whole. */
 export type Content =
-  string | Buffer | { readonly file: string } | { readonly size?: number; open(): AsyncIterable<Buffer> };
+  | string
+  | Buffer
+  | { readonly file: string; readonly size?: number }
+  | { readonly size?: number; open(): AsyncIterable<Buffer> };
 
 /** Seconds since the epoch. */
 export interface Times {

@@ -5,7 +5,7 @@ import type { Content } from './change.ts';
 
 export function sizeOf(host: Host, content: Content): number | undefined {
   if (typeof content === 'string' || Buffer.isBuffer(content)) return Buffer.byteLength(content);
-  return 'file' in content ? (host.stat(content.file)?.size ?? 0) : content.size;
+  return content.size ?? ('file' in content ? (host.stat(content.file)?.size ?? 0) : undefined);
 }
 
 export function piecesOf(host: Host, content: Content): Iterable<Buffer> | AsyncIterable<Buffer> {
@@ -20,22 +20,10 @@ export async function digestOf(host: Host, content: Content, algorithm: string):
   return hash.digest('hex');
 }
 
-/** Files of one size are read in pieces of one size. */
-function samePieces(one: Iterable<Buffer>, other: Iterable<Buffer>): boolean {
-  const others = other[Symbol.iterator]();
-  try {
-    for (const piece of one) if (!others.next().value?.equals(piece)) return false;
-    return others.next().done === true;
-  } finally {
-    others.return?.();
-  }
-}
-
-/** Whether the file holds exactly this. Files of /proc and /sys misstate their size, so bytes in memory are compared. */
+/** Whether the file holds exactly this. Files of /proc and /sys misstate their size, so their bytes are always compared. */
 export async function holds(host: Host, path: string, stats: Stats, content: Content): Promise<boolean> {
   if (!stats.isFile() || (stats.size !== (sizeOf(host, content) ?? stats.size) && stats.blocks > 0)) return false;
-  if (typeof content === 'string') return host.read(path)?.equals(Buffer.from(content)) ?? false;
-  if (Buffer.isBuffer(content)) return host.read(path)?.equals(content) ?? false;
-  if ('file' in content && stats.blocks > 0) return samePieces(host.chunks(path), host.chunks(content.file));
+  const pieces = piecesOf(host, content);
+  if (Symbol.iterator in pieces) return host.holds(path, pieces);
   return host.digest(path, 'sha256') === (await digestOf(host, content, 'sha256'));
 }

@@ -42,6 +42,7 @@ function toDict(value: Value): Dict | undefined {
 
 /** Expands `$NAME`, `${NAME}`, `~` and `~user`, and leaves as it is whatever is unknown. */
 export function expandPath(text: string, environment: Environment): string {
+  if (!text.includes('$') && !text.startsWith('~')) return text;
   const expanded = expandVariables(text, (name) => (Object.hasOwn(environment, name) ? environment[name] : undefined));
   return expandUser(expanded, (user) => homeOf(user, environment));
 }

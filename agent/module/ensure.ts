@@ -43,9 +43,10 @@ export function attributesOf({
 }
 
 function hasTimes({ atimeMs, mtimeMs }: Stats, { times }: Pick<FileOptions, 'times'>): boolean {
+  if (!times) return true;
   const same = (seconds: number | undefined, actual: number): boolean =>
     seconds === undefined || Math.abs(seconds * 1000 - actual) < 0.01;
-  return same(times?.access, atimeMs) && same(times?.modification, mtimeMs);
+  return same(times.access, atimeMs) && same(times.modification, mtimeMs);
 }
 
 /** Tells whether anything had to change. A path that is not there, as in check mode it may not be, counts as changed. */
@@ -53,9 +54,10 @@ export async function* ensureAttributes(
   host: Host,
   path: string,
   options: Attributes & Pick<FileOptions, 'follow' | 'diff' | 'times' | 'watched'>,
+  seen: Stats | undefined = host.lstat(path),
 ): Changes<boolean> {
   if (options.watched !== false) host.manages(path);
-  let stats = host.lstat(path);
+  let stats = seen;
   const target = stats?.isSymbolicLink() && options.follow !== false ? host.realPath(path) : path;
   if (target !== path) stats = host.lstat(target);
   if (stats && hasTimes(stats, options) && !(await attributesDiffer(host, target, stats, options))) return false;
@@ -85,14 +87,15 @@ export function writeOf(path: string, content: Content, options: FileOptions): W
   };
 }
 
-/** Gives a file this content and these attributes. Its folder must exist. */
+/** Gives a file this content and these attributes. Its folder must exist. `seen` is what `lstat` has just said of it. */
 export async function* ensureFile(
   host: Host,
   path: string,
   content: Content,
   options: FileOptions = {},
+  seen: Stats | undefined = host.lstat(path),
 ): Changes<Written> {
-  let stats = host.lstat(path);
+  let stats = seen;
   const target = stats?.isSymbolicLink() && options.follow !== false ? host.realPath(path) : path;
   if (target !== path) stats = host.lstat(target);
   if (stats?.isDirectory()) fail(`${path} is a directory`);

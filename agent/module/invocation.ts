@@ -21,7 +21,7 @@ export interface ChangeObserver {
   /** Awaited before the change is made. */
   before(change: ChangeNote): Promise<void>;
   after(change: ChangeNote): Promise<void>;
-  /** A path that this task keeps in a given state, whether or not it had to change. */
+  /** An absolute path, spelt as the task does, that it keeps in a given state, whether or not it had to change. */
   manages(path: string): void;
 }
 

@@ -9,10 +9,14 @@ const KEPT_MS = 14 * 24 * 3600 * 1000;
 /** An entry holds its whole source and is compared with it, so the name need not be a digest that resists collisions. */
 type Entry = [version: string, source: string, parsed: Parsed];
 
+/** How many characters of a text go into its name. Two texts with one name only evict each other. */
+const SAMPLE = 512;
+
 /** FNV-1a. Loading node:crypto would cost more than a small project's whole cache saves. */
 function nameOf(text: string): string {
+  const step = Math.ceil(text.length / SAMPLE);
   let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  for (let index = 0; index < text.length; index += step) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   return `${(hash >>> 0).toString(16)}-${text.length}`;
 }
 

@@ -8,6 +8,7 @@ import { withPlays } from '#shared/scope/plays.ts';
 import { undeclaredInput, unreachedSecret, unsentFile } from '#shared/scope/refusals.ts';
 import { WithheldError } from '#shared/values/absence.ts';
 import type { RawDict } from '#shared/values/value.ts';
+import { isVault } from '#shared/vault/format.ts';
 import type { Vault } from '#shared/vault/vault.ts';
 import { decodeTrusted } from '#shared/wire/codec.ts';
 import { type Content, vaultDigest } from '#shared/wire/content.ts';
@@ -97,12 +98,13 @@ export function openSentProject(content: Content, root: string, files: SentFiles
   const project: Project = {
     ...cached,
     isEncrypted: (path) => isOpened(path) || cached.isEncrypted(path),
-    readBytes(path) {
+    readFile(path) {
+      const [content, encrypted] = [files.read(path), isOpened(path)];
       // What lies on disk for an encrypted file of variables is only its header.
-      if (!isOpened(path) && cached.isEncrypted(path)) throw new WithheldError(unsentFile(relative(root, path)));
-      return files.read(path);
+      if (!encrypted && isVault(content)) throw new WithheldError(unsentFile(relative(root, path)));
+      return { content, encrypted };
     },
-    readText: (path) => project.readBytes(path).toString(),
+    readText: (path) => project.readFile(path).content.toString(),
     readYaml: (path) => (isOpened(path) ? uncached : cached).readYaml(path),
     readVariables(path) {
       const sent = content.secrets.variableFiles[relative(root, path)];

@@ -51,10 +51,12 @@ export class Terminal {
  * does, must not stop a run half-way.
  */
 export function writeOutput(text: string): void {
-  let rest = Buffer.from(text);
+  let rest: string | Buffer = text;
   while (rest.length > 0) {
     try {
-      rest = rest.subarray(writeSync(1, rest));
+      const count: number = writeSync(1, rest as string);
+      if (count === Buffer.byteLength(rest)) return;
+      rest = Buffer.from(rest).subarray(count);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);

@@ -50,7 +50,7 @@ export async function variablesOf(fleet: Fleet, revision: string | null, host: s
   return [...ladder.names()].sort().map((name) => ({
     name,
     definitions: ladder.definitions(name).map(({ layer, raw, at }) =>
-      extra.includes(layer)
+      extra.some((each) => each === layer)
         ? { value: written(MASK), origin: '-e' }
         : {
             value: written(masked(name, raw)).replaceAll(REVISION_ROOT, '.'),

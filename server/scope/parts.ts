@@ -197,7 +197,7 @@ export class Parts {
       file = this.playbook(path, entry, at);
     else if (sendable && isWhole) file = entry;
     else if (vault === 'content')
-      file = this.admits(name, at) ? this.stored(name, 'opened', () => project.readBytes(path)) : undefined;
+      file = this.admits(name, at) ? this.stored(name, 'opened', () => project.readFile(path).content) : undefined;
     else if (vault !== 'nothing') file = this.stored(name, 'header', () => HEADER);
     if (vault === 'variables' && file !== entry)
       this.secrets.variableFiles[name] = this.marks.encode(project.readVariables(path));

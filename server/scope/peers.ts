@@ -180,7 +180,7 @@ export class PeerValues {
     );
     const guarded: Project = {
       ...project,
-      readBytes: (path) => steady(() => project.readBytes(path)),
+      readFile: (path) => steady(() => project.readFile(path)),
       readText: (path) => steady(() => project.readText(path)),
     };
     const ladder = this.scopes.ladder(undefined, owner);

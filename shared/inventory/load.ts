@@ -63,7 +63,8 @@ function readFile(graph: Graph, file: string, context: InventoryContext): void {
     readScript(graph, file, context);
     return;
   }
-  const text = decodeSource(project.readBytes(file), file);
+  const { content, encrypted } = project.readFile(file);
+  const text = decodeSource(content, file);
   const extension = extname(file);
   if (extension === '.toml')
     throw new ParseError('TOML inventories are not supported', { at, hint: 'Use INI or YAML.' });
@@ -74,7 +75,7 @@ function readFile(graph: Graph, file: string, context: InventoryContext): void {
     if (!isDict(groups)) throw new ParseError('a YAML inventory must be a dict of groups', { at });
     readYamlInventory(graph, groups);
   } else readIniInventory(graph, text, file, context.warn);
-  if (project.isEncrypted(file)) concealVariablesFrom(graph, file);
+  if (encrypted) concealVariablesFrom(graph, file);
 }
 
 function readPath(graph: Graph, path: string, context: InventoryContext, depth: number): void {

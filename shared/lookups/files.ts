@@ -27,8 +27,9 @@ function findFile({ project, searchPath }: TemplateSetting, folder: string, name
 /** A file of `files/` as text, with its path. */
 export function readFile(setting: TemplateSetting, name: string, encoding?: string): { path: string; text: string } {
   const path = findFile(setting, 'files', name);
-  const text = decodeText(setting.project.readBytes(path), encoding);
-  if (setting.project.isEncrypted(path)) setting.onSecret(strip(text));
+  const { content, encrypted } = setting.project.readFile(path);
+  const text = decodeText(content, encoding);
+  if (encrypted) setting.onSecret(strip(text));
   return { path, text };
 }
 

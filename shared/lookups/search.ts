@@ -2,15 +2,36 @@ import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import type { ProjectFiles } from '../project/files.ts';
 
-/** Every place where Ansible looks for a task's file, in order. `folder` is `files`, `templates` or `vars`. */
+/** Gives `take` each place where Ansible looks for a task's file, in order, until it takes one. */
+function search(
+  searchPath: readonly string[],
+  folder: string,
+  name: string,
+  take: (place: string) => boolean,
+): string | undefined {
+  const path = name.startsWith('~') ? name.replace(/^~(?=\/|$)/, homedir) : name;
+  const relatives = name === folder || name.startsWith(`${folder}/`) ? [name] : [`${folder}/${name}`, name];
+  if (isAbsolute(path)) return [resolve(path)].find(take);
+  for (const base of searchPath) {
+    for (const relative of relatives) {
+      const place = under(base, relative);
+      if (take(place)) return place;
+    }
+  }
+  return undefined;
+}
+
+/** `resolve` reads a path letter by letter, and most need no tidying. */
+function under(base: string, relative: string): string {
+  const path = `${base}/${relative}`;
+  return /^[^/]|\/\.{0,2}(\/|$)/.test(path) ? resolve(path) : path;
+}
+
+/** Every place where Ansible looks for a task's file. `folder` is `files`, `templates` or `vars`. */
 export function placesToSearch(searchPath: readonly string[], folder: string, name: string): string[] {
-  const path = name.replace(/^~(?=\/|$)/, homedir);
-  if (isAbsolute(path)) return [resolve(path)];
-  const namesFolder = name.split('/')[0] === folder;
-  const places = searchPath.flatMap((base) =>
-    namesFolder ? [resolve(base, name)] : [resolve(base, folder, name), resolve(base, name)],
-  );
-  return [...new Set(places)];
+  const places = new Set<string>();
+  search(searchPath, folder, name, (place) => !places.add(place));
+  return [...places];
 }
 
 /** The first of those places that holds a file or a folder. */
@@ -20,7 +41,7 @@ export function findInProject(
   folder: string,
   name: string,
 ): string | undefined {
-  return placesToSearch(searchPath, folder, name).find((path) => files.kind(path) !== undefined);
+  return search(searchPath, folder, name, (place) => files.kind(place) !== undefined);
 }
 
 /** Where commands run and password files lie. */

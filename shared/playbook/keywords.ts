@@ -4,7 +4,7 @@ import { type Position, positionOf } from '../source/position.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { toBoolean } from '../values/boolean.ts';
 import { isDict, type Raw, type RawDict, type Value } from '../values/value.ts';
-import { ancestry, type Level } from './model.ts';
+import type { Level } from './model.ts';
 
 function keywords(...lists: (string | ReadonlySet<string>)[]): ReadonlySet<string> {
   return new Set(lists.flatMap((list) => (typeof list === 'string' ? list.split(' ') : [...list])));
@@ -81,7 +81,9 @@ export function itemsAt(entry: RawDict, key: string): Written[] {
 /** A keyword whose items add up through the levels, such as `when` or `tags`. Outermost first. */
 export function accumulated(level: Level, key: string): Written[] {
   const items: Written[] = [];
-  for (const { keywords: entry } of ancestry(level)) if (entry.has(key)) items.unshift(...itemsAt(entry, key));
+  for (let each: Level | undefined = level; each; each = each.parent) {
+    if (each.keywords.has(key)) items.unshift(...itemsAt(each.keywords, key));
+  }
   return items;
 }
 

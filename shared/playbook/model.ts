@@ -1,4 +1,5 @@
 import type { Position } from '../source/position.ts';
+import { remembered } from '../text/remembered.ts';
 import type { Raw, RawDict, Template } from '../values/value.ts';
 import type { Layer } from '../variables/layer.ts';
 
@@ -91,13 +92,17 @@ export function* tasksOf(steps: readonly Step[], { mainOnly = false } = {}): Gen
   }
 }
 
+const builtinNames = new Map<string, string>();
+
 /** An action's name without the collection, if that is Ansible's own. */
 export function builtinName(action: string | Template): string {
-  return typeof action === 'string' ? action.replace(/^ansible\.(builtin|legacy)\./, '') : action.source;
+  if (typeof action !== 'string') return action.source;
+  return remembered(builtinNames, action, () => action.replace(/^ansible\.(builtin|legacy)\./, ''));
 }
 
 /** Whether this is include_tasks or include_role, or stands where one was. */
 export function isInclude(level: Level): boolean {
   if (level.kind !== 'task') return level.kind === 'include';
-  return ['include_tasks', 'include_role'].includes(builtinName((level as Task).action));
+  const name = builtinName((level as Task).action);
+  return name === 'include_tasks' || name === 'include_role';
 }

@@ -17,7 +17,8 @@ function names(value: Value): string[] {
 
 /** A level's own tags and those it inherits. */
 export function tagsOf(loading: Loading, level: Level): string[] {
-  return [...new Set(accumulated(level, 'tags').flatMap(({ raw }) => names(loading.evaluate(raw, level))))];
+  const written = accumulated(level, 'tags');
+  return written.length === 0 ? [] : [...new Set(written.flatMap(({ raw }) => names(loading.evaluate(raw, level))))];
 }
 
 export function isSelected(own: readonly string[], { tags, skipTags }: TagSelection): boolean {

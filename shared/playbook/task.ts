@@ -25,8 +25,9 @@ function textPosition(raw: Raw | undefined, fallback: Position | undefined): Pos
   return (raw instanceof Template && raw.at) || fallback;
 }
 
-function readCall(action: string | Template, given: Raw, at: Position | undefined): Call {
+function readCall(action: string | Template, given: Raw, entry: RawDict, key: string): Call {
   if (given === null || isDict(given)) return { action, args: given ?? new Map(), argumentSets: [] };
+  const at = positionOf(entry, key);
   const text = sourceOf(given);
   const name = builtinName(action);
   if (text === undefined) {
@@ -43,13 +44,14 @@ function readCall(action: string | Template, given: Raw, at: Position | undefine
 }
 
 /** `action: copy src=a` and `action: {module: copy, src: a}`. */
-function readActionKeyword(given: Raw, at: Position | undefined): Call {
+function readActionKeyword(given: Raw, entry: RawDict, key: string): Call {
+  const at = positionOf(entry, key);
   const line = isDict(given) ? given.get('module') : given;
   const [, name, rest = ''] = /^\s*((?:\{\{.*?\}\}|\S)+)\s*(.*)$/s.exec(sourceOf(line) ?? '') ?? [];
   if (name === undefined) throw new ParseError("'action' names no module", { at });
-  const call = readCall(authored(name, at), authored(rest, at), at);
+  const call = readCall(authored(name, at), authored(rest, at), entry, key);
   if (!isDict(given)) return call;
-  const beside = [...given].filter(([key]) => key !== 'module' && key !== 'args');
+  const beside = [...given].filter(([word]) => word !== 'module' && word !== 'args');
   return withArgs({ ...call, args: new Map([...beside, ...call.args]) }, given);
 }
 
@@ -60,10 +62,10 @@ function withArgs(call: Call, entry: RawDict): Call {
   return { ...call, args: new Map([...dictAt(entry, 'args'), ...call.args]) };
 }
 
-function findAction(entry: RawDict, known: ReadonlySet<string>): string {
-  const candidates = [...entry.keys()]
-    .map(String)
-    .filter((key) => key === 'action' || key === 'local_action' || !(known.has(key) || key.startsWith('with_')));
+function findAction(entry: RawDict, keys: readonly string[], known: ReadonlySet<string>): string {
+  const candidates = keys.filter(
+    (key) => key === 'action' || key === 'local_action' || !(known.has(key) || key.startsWith('with_')),
+  );
   const [first, second] = candidates;
   if (first === undefined) throw new ParseError('no module/action detected in task.', { at: positionOf(entry) });
   if (second === undefined) return first;
@@ -76,9 +78,8 @@ function findAction(entry: RawDict, known: ReadonlySet<string>): string {
   });
 }
 
-function readLoop(entry: RawDict): Task['loop'] {
-  const keys = [...entry.keys()].map(String).filter((key) => key === 'loop' || key.startsWith('with_'));
-  const [key, other] = keys;
+function readLoop(entry: RawDict, keys: readonly string[]): Task['loop'] {
+  const [key, other] = keys.filter((word) => word === 'loop' || word.startsWith('with_'));
   if (other) throw new ParseError(`duplicate loop in task: ${other}`, { at: positionOf(entry, other) });
   if (entry.has('loop_control')) checkKeywords(dictAt(entry, 'loop_control'), LOOP_CONTROL_KEYWORDS, 'a LoopControl');
   if (!key) return undefined;
@@ -91,31 +92,37 @@ function readLoop(entry: RawDict): Task['loop'] {
 
 /** Reads one task. Its module is not looked up here, so an unknown one fails only if it is reached. */
 export function readTask(entry: RawDict, parent: Level, handler: boolean): Task {
-  const key = findAction(entry, handler ? HANDLER_KEYWORDS : TASK_KEYWORDS);
+  const keys = Array.from(entry.keys(), String);
+  const key = findAction(entry, keys, handler ? HANDLER_KEYWORDS : TASK_KEYWORDS);
   const given = entry.get(key) ?? null;
-  const at = positionOf(entry, key);
-  const named = key === 'action' || key === 'local_action' ? readActionKeyword(given, at) : readCall(key, given, at);
+  const named =
+    key === 'action' || key === 'local_action'
+      ? readActionKeyword(given, entry, key)
+      : readCall(key, given, entry, key);
   const name = builtinName(named.action);
   if (name === 'include') {
     throw new ParseError("'include' was removed from Ansible in 2.16", {
-      at,
+      at: positionOf(entry, key),
       hint: 'Use include_tasks or import_tasks.',
     });
   }
   if (name === 'include_tasks' || name === 'include_role') {
-    const own = [...entry.keys()].map(String).filter((word) => word === key || word.startsWith('with_'));
+    const own = keys.filter((word) => word === key || word.startsWith('with_'));
     checkKeywords(entry, new Set([...INCLUDE_KEYWORDS, ...own]), `${name}; give it under 'apply'`);
   }
   checkVars(entry);
   if (entry.get('register')) checkVariableName(entry.get('register') ?? null, positionOf(entry, 'register'));
+  const { action, args, argumentSets } = withArgs(named, entry);
   return {
     kind: 'task',
     keywords: key === 'local_action' ? withKeywords(entry, [['delegate_to', 'localhost']]) : entry,
     parent,
     role: parent.role,
     at: positionOf(entry),
-    ...withArgs(named, entry),
-    loop: readLoop(entry),
+    action,
+    args,
+    argumentSets,
+    loop: readLoop(entry, keys),
     handler,
   };
 }

@@ -77,7 +77,11 @@ export function openProject(files: ProjectFiles, vault: Vault, { cache, onDuplic
   return {
     files,
     isEncrypted: (path) => files.kind(path) === 'file' && isVault(files.read(path, 32)),
-    readBytes: (path) => opened(stored(path), path),
+    readFile(path) {
+      const bytes = stored(path);
+      const content = opened(bytes, path);
+      return { content, encrypted: content !== bytes };
+    },
     readText: (path) => opened(stored(path), path).toString(),
     readYaml: (path) => load(path).value,
     readVariables(path) {

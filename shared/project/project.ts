@@ -7,7 +7,7 @@ export interface Project {
   /** Whether the whole file is a vault. Reads only its first bytes. */
   isEncrypted(path: string): boolean;
   /** The content, decrypted if it is a vault. */
-  readBytes(path: string): Buffer;
+  readFile(path: string): { readonly content: Buffer; readonly encrypted: boolean };
   readText(path: string): string;
   /** For a project that is not all on this machine's disk: where a module can read this file, or all of this folder. */
   onDisk?(path: string): string;

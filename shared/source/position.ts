@@ -7,16 +7,18 @@ export interface Position {
   readonly length?: number;
 }
 
-const containers = new WeakMap<object, Position>();
-const members = new WeakMap<object, ReadonlyMap<unknown, Position>>();
+/** Where each key or item of a container is. */
+export type Places = Pick<ReadonlyMap<unknown, Position>, 'get'>;
+
+const located = new WeakMap<object, { readonly at: Position; readonly parts: Places | undefined }>();
 
 /** Records where a loaded dict or list starts, and where each key or item does. */
-export function locate(container: object, at: Position, parts?: ReadonlyMap<unknown, Position>): void {
-  containers.set(container, at);
-  if (parts) members.set(container, parts);
+export function locate(container: object, at: Position, parts?: Places): void {
+  located.set(container, { at, parts });
 }
 
 /** Where a dict's key or a list's index was written; failing that, where the container starts. */
 export function positionOf(container: object, key?: unknown): Position | undefined {
-  return members.get(container)?.get(key) ?? containers.get(container);
+  const known = located.get(container);
+  return (key === undefined ? undefined : known?.parts?.get(key)) ?? known?.at;
 }

@@ -10,8 +10,12 @@ import { authored, Deferred, type Raw, type RawDict } from '../values/value.ts';
 import type { RenderOptions, TemplateSetting } from './setting.ts';
 
 export function syntaxOf(options: RenderOptions): Syntax {
-  const given = Object.entries(options).filter(([key, value]) => key in FILE_SYNTAX && value !== undefined);
-  return { ...FILE_SYNTAX, ...Object.fromEntries(given) };
+  let syntax = FILE_SYNTAX;
+  for (const key in options) {
+    const [value, usual] = [options[key as keyof RenderOptions], FILE_SYNTAX[key as keyof Syntax]];
+    if (value !== undefined && usual !== undefined && value !== usual) syntax = { ...syntax, [key]: value };
+  }
+  return syntax;
 }
 
 /** The file that an `include`, `import` or `extends` means, inside the template at `outermost`. Jinja allows no `..`. */
@@ -28,15 +32,18 @@ export function findIncluded(
 
 /** An encrypted template is a secret, as is whatever is made from it. */
 export function readTemplate(setting: TemplateSetting, path: string): string {
-  const { project } = setting;
-  const text = decodeText(project.readBytes(path));
-  if (project.isEncrypted(path)) setting.onSecret(text);
+  const { content, encrypted } = setting.project.readFile(path);
+  const text = decodeText(content);
+  if (encrypted) setting.onSecret(text);
   return text;
 }
 
 function localTime(seconds: number): Moment {
   return readClock(seconds, localOffset(seconds));
 }
+
+const TEMPLATE_HOST = new Deferred(hostname);
+const RUN_DATE = new Deferred(() => new PyDateTime(localTime(Date.now() / 1000)));
 
 /** What Ansible tells a template file about itself. */
 export function fileVariables(
@@ -60,14 +67,13 @@ export function fileVariables(
     );
     return authored(filled);
   };
-  const variables = new Map<string, Raw>([
-    ['template_host', new Deferred(hostname)],
-    ['template_path', shownPath],
-    ['template_fullpath', path],
-    ['template_destpath', options.destination ?? null],
-    ['template_uid', new Deferred(owner)],
-    ['template_mtime', new Deferred(() => new PyDateTime(modified()))],
-    ['template_run_date', new Deferred(() => new PyDateTime(localTime(Date.now() / 1000)))],
-  ]);
+  const variables = new Map<string, Raw>()
+    .set('template_host', TEMPLATE_HOST)
+    .set('template_path', shownPath)
+    .set('template_fullpath', path)
+    .set('template_destpath', options.destination ?? null)
+    .set('template_uid', new Deferred(owner))
+    .set('template_mtime', new Deferred(() => new PyDateTime(modified())))
+    .set('template_run_date', RUN_DATE);
   return isManagedSet ? variables : variables.set('ansible_managed', new Deferred(managed));
 }

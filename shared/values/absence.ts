@@ -31,6 +31,7 @@ export class Failed extends PyObject {
 
 /** The value, unless it is Withheld or Failed. */
 export function readable<T>(value: T): T {
+  if (typeof value !== 'object') return value;
   if (value instanceof Failed) throw value.error;
   if (value instanceof Withheld) throw new WithheldError(value);
   return value;

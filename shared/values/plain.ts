@@ -12,7 +12,10 @@ export type PlainRecord = { readonly [key: string]: Plain };
 /** Entries that are `undefined` are left out. */
 export function dict(record: PlainRecord): Dict {
   const result: Dict = new Map();
-  for (const [key, value] of Object.entries(record)) if (value !== undefined) result.set(key, fromPlain(value));
+  for (const key of Object.keys(record)) {
+    const value = record[key];
+    if (value !== undefined) result.set(key, fromPlain(value));
+  }
   return result;
 }
 

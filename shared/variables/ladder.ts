@@ -2,34 +2,42 @@ import { type Position, positionOf } from '../source/position.ts';
 import type { Variables } from '../templating/setting.ts';
 import { Deferred, type Raw } from '../values/value.ts';
 import { mergeValues } from './combine.ts';
-import type { Layer } from './layer.ts';
+import type { Rung } from './layer.ts';
 
 export interface Definition {
-  readonly layer: Layer;
+  readonly layer: Rung;
   readonly raw: Raw;
   readonly at: Position | undefined;
 }
 
-function read({ values }: Layer, name: string): Raw | undefined {
-  const raw = values.get(name);
+function opened(raw: Raw | undefined): Raw | undefined {
   return raw instanceof Deferred ? raw.get() : raw;
+}
+
+function read({ values }: Rung, name: string): Raw | undefined {
+  return opened(values.get(name));
 }
 
 /** Layers of variables, weakest first. Nothing is copied or evaluated until a name is asked for. */
 export class Ladder implements Variables {
   constructor(
-    private readonly layers: readonly Layer[],
+    private readonly layers: readonly Rung[],
     /** `hash_behaviour = merge`. */
     private readonly mergesDicts: boolean,
     private readonly under?: Ladder,
   ) {}
 
   /** This ladder under one more layer, which replaces what it hides even where dicts are merged. */
-  over(layer: Layer): Ladder {
+  over(layer: Rung): Ladder {
     return new Ladder([layer], false, this);
   }
 
-  private allLayers(): readonly Layer[] {
+  /** These layers over one more, which gives what they leave undefined. */
+  onto(defaults: Rung): Ladder {
+    return new Ladder(this.layers, this.mergesDicts, new Ladder([defaults], false));
+  }
+
+  private allLayers(): readonly Rung[] {
     return this.under ? [...this.under.allLayers(), ...this.layers] : this.layers;
   }
 
@@ -40,8 +48,11 @@ export class Ladder implements Variables {
         undefined,
       );
     }
-    for (let i = this.layers.length - 1; i >= 0; i--) {
-      const raw = read(this.layers[i] as Layer, name);
+    const { layers } = this;
+    for (let i = layers.length - 1; i >= 0; i--) {
+      const stored = (layers[i] as Rung).values.get(name);
+      if (stored === undefined) continue;
+      const raw = opened(stored);
       if (raw !== undefined) return raw;
     }
     return this.under?.get(name);
@@ -61,7 +72,7 @@ export class Ladder implements Variables {
 
   /** Every definition of a name, the winner first. A file that stands on two rungs counts once. */
   definitions(name: string): Definition[] {
-    const seen = new Set<Layer['values']>();
+    const seen = new Set<Rung['values']>();
     return this.allLayers()
       .toReversed()
       .flatMap((layer) => {

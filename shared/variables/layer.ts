@@ -6,3 +6,9 @@ export interface Layer {
   readonly name: string;
   readonly values: RawDict;
 }
+
+/** A layer as a ladder needs it. Its values may be worked out as they are asked for. */
+export interface Rung {
+  readonly name: string;
+  readonly values: Pick<RawDict, 'get' | 'keys'>;
+}

@@ -1,5 +1,4 @@
 import { dirname } from 'node:path';
-import { accumulated } from '../playbook/keywords.ts';
 import { type Level, type Play, playOf, type Role } from '../playbook/model.ts';
 import { dict } from '../values/plain.ts';
 import { Deferred, OMIT, type Raw, type RawDict } from '../values/value.ts';
@@ -85,43 +84,21 @@ export function roleMagic(role: Role): Layer {
   });
 }
 
-/** Where a task's relative files are sought, nearest first. */
-export function searchPathOf(level: Level): string[] {
+const searchPaths = new WeakMap<Level, { file: string | undefined; folders: string[] }>();
+
+/** Where a task's relative files are sought, nearest first. The tasks of one file and block share the answer. */
+export function searchPathOf(level: Level): readonly string[] {
+  const file = level.at?.file;
+  const owner = level.kind === 'task' ? (level.parent ?? level) : level;
+  const known = searchPaths.get(owner);
+  if (known && known.file === file) return known.folders;
   const roles = level.role ? [level.role, ...level.role.chain.toReversed()] : [];
-  const beside = level.at ? [dirname(level.at.file)] : [];
-  return [...new Set([...roles.map((role) => role.path), ...beside, playOf(level).folder])];
+  const beside = file === undefined ? [] : [dirname(file)];
+  const folders = [...new Set([...roles.map((role) => role.path), ...beside, playOf(level).folder])];
+  searchPaths.set(owner, { file, folders });
+  return folders;
 }
 
 export function taskMagic(level: Level): Layer {
-  return magic({ ansible_search_path: () => searchPathOf(level) });
-}
-
-/** What Ansible fills in from the connection when nothing else defines it. `given` reads all the other layers. */
-export function connectionDefaults(
-  { config }: Scopes,
-  host: string,
-  level: Level,
-  given: (name: string) => Raw | undefined,
-): Layer {
-  const keyword = (key: string): Raw | undefined => accumulated(level, key).at(-1)?.raw;
-  // Each of these has an older name with `ssh_` in it, and either name gives the other its value.
-  const either = (name: string): Raw | undefined => given(`ansible_${name}`) ?? given(`ansible_ssh_${name}`);
-  const address = (): Raw => either('host') ?? host;
-  const user = (): Raw | undefined => either('user') ?? keyword('remote_user') ?? config.text('DEFAULT_REMOTE_USER');
-  const port = (): Raw | undefined => either('port') ?? keyword('port');
-  const key = (): Raw | undefined => either('private_key_file');
-  const layer = magic({
-    ansible_host: address,
-    ansible_ssh_host: address,
-    ansible_user: user,
-    ansible_ssh_user: user,
-    ansible_port: port,
-    ansible_ssh_port: port,
-    ansible_private_key_file: key,
-    ansible_ssh_private_key_file: key,
-    ansible_connection: () => keyword('connection') ?? config.text('DEFAULT_TRANSPORT'),
-    ansible_shell_executable: () => config.text('DEFAULT_EXECUTABLE'),
-    environment: () => accumulated(level, 'environment').map(({ raw }) => raw),
-  });
-  return { ...layer, name: 'connection defaults' };
+  return magic({ ansible_search_path: () => [...searchPathOf(level)] });
 }

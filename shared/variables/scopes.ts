@@ -3,7 +3,7 @@ import { type Inventory, LOCAL_NAMES } from '../inventory/inventory.ts';
 import { findInProject } from '../lookups/search.ts';
 import { asList, itemsAt } from '../playbook/keywords.ts';
 import type { Loading } from '../playbook/loading.ts';
-import { ancestry, isInclude, type Level, type Play, playOf, type Role } from '../playbook/model.ts';
+import { type Level, type Play, playOf, type Role } from '../playbook/model.ts';
 import type { TagSelection } from '../playbook/tags.ts';
 import type { Project } from '../project/project.ts';
 import { str } from '../python/repr.ts';
@@ -12,11 +12,13 @@ import type { Position } from '../source/position.ts';
 import type { Outside, TemplateSetting } from '../templating/setting.ts';
 import { Templar, UndefinedError } from '../templating/templar.ts';
 import { LazyDict, markPartial } from '../values/lazy.ts';
-import { Deferred, isDict, isScalar, type Raw, type RawDict, type Scalar, type Value } from '../values/value.ts';
+import { Deferred, isScalar, type Raw, type RawDict, type Scalar, type Value } from '../values/value.ts';
+import { connectionDefaults } from './connection.ts';
 import { HostState } from './host-state.ts';
 import { Ladder } from './ladder.ts';
 import type { Layer } from './layer.ts';
-import { connectionDefaults, hostMagic, playMagic, roleMagic, runMagic, searchPathOf, taskMagic } from './magic.ts';
+import { hostMagic, playMagic, roleMagic, runMagic, searchPathOf, taskMagic } from './magic.ts';
+import { nestedVars } from './nesting.ts';
 import { exported, type RoleLayers, roleLayers } from './role-layers.ts';
 
 export interface ScopeOptions extends TagSelection {
@@ -56,15 +58,22 @@ export interface Secrecy {
 }
 
 function cached<K, V>(cache: { get(key: K): V | undefined; set(key: K, value: V): unknown }, key: K, make: () => V): V {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
+  let value = cache.get(key);
+  if (value === undefined) {
+    value = make();
+    cache.set(key, value);
+  }
   return value;
 }
 
-function varsOf({ keywords }: Level, name: string): Layer[] {
-  const values = keywords.get('vars');
-  return isDict(values) ? [{ name, values }] : [];
+/** A host's own layers, by their rung. */
+interface HostLayers {
+  readonly facts: readonly Layer[];
+  readonly learnt: readonly Layer[];
+  readonly top: readonly Layer[];
 }
+
+const NO_LAYERS: readonly Layer[] = [];
 
 /** The precedence ladder: which variables are in force for any level of a playbook on any host. */
 export class Scopes implements Loading {
@@ -76,8 +85,8 @@ export class Scopes implements Loading {
   onFault: Loading['onFault'];
   /** The folder of the current play's playbook, whose `group_vars` and `host_vars` count. */
   playbookFolder: string;
-  private readonly magic: Layer;
-  private readonly hosts = new Map<string, { state: HostState; magic: Layer }>();
+  private readonly noHost: HostLayers;
+  private readonly hosts = new Map<string, HostLayers & { state: HostState }>();
   private readonly plays = new WeakMap<Play, { magic: Layer; prompted: Layer }>();
   private readonly exports = new WeakMap<Play, { count: number; defaults: Layer[]; vars: Layer[] }>();
   private readonly roles = new WeakMap<Role, RoleLayers & { magic: Layer }>();
@@ -89,13 +98,14 @@ export class Scopes implements Loading {
   ) {
     ({ project: this.project, config: this.config, options: this.options, inventory: this.inventory } = sources);
     this.playbookFolder = playbookFolder;
-    this.magic = runMagic(this);
+    this.noHost = { facts: [], learnt: [], top: [...sources.extraVars, runMagic(this)] };
   }
 
-  private host(name: string): { state: HostState; magic: Layer } {
+  private host(name: string): HostLayers & { state: HostState } {
     return cached(this.hosts, name, () => {
       const state = new HostState();
-      return { state, magic: hostMagic(this, name) };
+      const facts = this.config.flag('INJECT_FACTS_AS_VARS') ? [state.facts, state.namespace] : [state.namespace];
+      return { facts, learnt: [state.included, state.set], top: [...this.noHost.top, hostMagic(this, name)], state };
     });
   }
 
@@ -146,66 +156,53 @@ export class Scopes implements Loading {
 
   /** With no level, what `hostvars` shows of a host. With no host, what is known before the run. */
   ladder(level: Level | undefined, host?: string): Ladder {
-    const own = host === undefined ? undefined : this.host(host);
-    const injected = own && this.config.flag('INJECT_FACTS_AS_VARS') ? [own.state.facts] : [];
-    const facts = own ? [...injected, own.state.namespace] : [];
-    const inventory = host === undefined ? [] : [...this.inventory.layers(host, this.playbookFolder), ...facts];
-    const learnt = own ? [own.state.included, own.state.set] : [];
-    const top = [...this.sources.extraVars, this.magic, ...(own ? [own.magic] : [])];
-    const make = (layers: Layer[]): Ladder => new Ladder(layers, this.config.mergesDicts);
-    if (!level) return make([...inventory, ...learnt, ...top]);
-
-    const levels = ancestry(level).reverse();
-    const imports = levels.filter(({ kind }) => kind === 'playbook').reverse();
-    const imported = imports.flatMap((each) => varsOf(each, 'import_playbook vars'));
-    if (level.kind === 'playbook') return make([...imported, ...top]);
+    const { facts, learnt, top } = host === undefined ? this.noHost : this.host(host);
+    const inventory: readonly Layer[] =
+      host === undefined ? NO_LAYERS : this.inventory.layers(host, this.playbookFolder);
+    if (!level) return this.stack(inventory.concat(facts, learnt, top));
+    const nested = nestedVars(level);
+    if (level.kind === 'playbook') return this.stack(nested.play.concat(top));
 
     const play = playOf(level);
     const { magic, prompted } = this.play(play);
     const shown = this.exportsOf(play);
     const { role } = level;
     const inRole = role && cached(this.roles, role, () => ({ ...roleLayers(role), magic: roleMagic(role) }));
-    const given = (name: string): Raw | undefined => make(layers.slice(1)).get(name);
-    const layers: Layer[] = [
-      ...(host === undefined ? [] : [connectionDefaults(this, host, level, given)]),
-      ...shown.defaults,
-      ...(inRole?.defaults ?? []),
-      ...inventory,
-      ...varsOf(play, 'play vars'),
-      ...imported,
-      prompted,
-    ];
-    const strict = level.kind === 'task' && own?.state.facts.values.has('module_setup') === true;
+    const lower = shown.defaults.concat(inRole?.defaults ?? NO_LAYERS, inventory, facts, nested.play, prompted);
     for (const { raw, at } of itemsAt(play.keywords, 'vars_files')) {
-      layers.push(...this.readVarsFile(play, raw, at, () => make([...layers, ...learnt, ...top, magic]), strict));
+      const strict = level.kind === 'task' && host !== undefined && this.state(host).facts.values.has('module_setup');
+      const known = (): Ladder => this.stack(lower.concat(learnt, top, magic), level, host);
+      lower.push(...this.readVarsFile(play, raw, at, known, strict));
     }
-    const below = levels.filter(({ kind }) => kind === 'block' || kind === 'include' || kind === 'task');
-    layers.push(
-      ...shown.vars,
-      ...(inRole?.vars ?? []),
-      ...below.flatMap((each) => (isInclude(each) ? [] : varsOf(each, `${each.kind} vars`))),
-      ...learnt,
-      ...(inRole?.params ?? []),
-      ...below.flatMap((each) => (isInclude(each) ? varsOf(each, 'include params') : [])),
-      ...top,
+    const layers = lower.concat(
+      shown.vars,
+      inRole?.vars ?? NO_LAYERS,
+      nested.task,
+      learnt,
+      inRole?.params ?? NO_LAYERS,
+      nested.include,
+      top,
       magic,
-      ...(inRole ? [inRole.magic] : []),
+      inRole?.magic ?? NO_LAYERS,
       taskMagic(level),
     );
-    return make(layers);
+    return this.stack(layers, level, host);
+  }
+
+  private stack(layers: readonly Layer[], level?: Level, host?: string): Ladder {
+    const { config } = this;
+    const given = new Ladder(layers, config.mergesDicts);
+    return level && host !== undefined ? given.onto(connectionDefaults({ config, host, level, given })) : given;
   }
 
   /** Evaluates against a ladder, with files sought from `level`. What it reads of secrets is noted in `secrecy`. */
   templar(ladder: Ladder, level: Level | undefined, secrecy: Secrecy = { secret: false }): Templar {
-    const folder = this.playbookFolder;
     const setting: TemplateSetting = {
       project: this.project,
       outside: this.sources.outside,
       config: (name) => this.config.get(name),
       matchHosts: (pattern) => this.inventory.match(pattern),
-      get searchPath(): readonly string[] {
-        return level && level.kind !== 'playbook' ? searchPathOf(level) : [folder];
-      },
+      searchPath: level && level.kind !== 'playbook' ? searchPathOf(level) : [this.playbookFolder],
       onSecret(value): void {
         secrecy.secret = true;
         secrecy.read ??= new Set();

@@ -1,5 +1,5 @@
 import { ParseError, placed } from '../source/error.ts';
-import { locate, type Position } from '../source/position.ts';
+import { locate, type Places, type Position } from '../source/position.ts';
 import { authored, isScalar, type Raw, type RawDict, type Scalar, type Value } from '../values/value.ts';
 import { NO_VAULT, type Vault, VaultValue } from '../vault/vault.ts';
 import { parseYaml } from './parse.ts';
@@ -18,11 +18,9 @@ export interface LoadOptions {
   readonly onDuplicate?: ((key: string, at: Position) => void) | undefined;
 }
 
-const READERS: Readonly<Record<Exclude<Kind, 'vault'>, (text: string) => Value>> = {
+const READERS: Readonly<Record<Exclude<Kind, 'vault' | 'text' | 'unsafe'>, (text: string) => Value>> = {
   plain: readPlain,
   json: readJsonWord,
-  text: String,
-  unsafe: String,
   int: readInt,
   float: readFloat,
   bool: readBool,
@@ -37,6 +35,7 @@ function positionIn({ file }: LoadOptions, tree: Tree | [number, number]): Posit
 
 function scalar(tree: ScalarTree, options: LoadOptions): Raw {
   const kind = tree[2] === 'json' && options.neverJson ? 'plain' : tree[2];
+  if (kind === 'text' || kind === 'unsafe') return tree[3];
   if (kind === 'vault') return new VaultValue(tree[3], options.vault ?? NO_VAULT, positionIn(options, tree));
   try {
     return READERS[kind](tree[3]);
@@ -45,32 +44,52 @@ function scalar(tree: ScalarTree, options: LoadOptions): Raw {
   }
 }
 
+function keyOf(written: ScalarTree, options: LoadOptions): Scalar {
+  const read = scalar(written, options);
+  return isScalar(read) ? read : written[3];
+}
+
+/** Few places are ever asked for, so a container's are worked out at the first question. */
+class TreePlaces implements Places {
+  private places: Map<unknown, Position> | undefined;
+
+  constructor(
+    private readonly tree: ListTree | DictTree,
+    private readonly options: LoadOptions,
+  ) {}
+
+  get(key: unknown): Position | undefined {
+    const { tree, options } = this;
+    this.places ??= new Map<unknown, Position>(
+      tree[2] === 'list'
+        ? tree[3].map((item, index) => [index, positionIn(options, item)])
+        : tree[3].map(([written]) => [
+            keyOf(written, options),
+            { file: options.file, line: written[0], column: written[1], length: written[3].length || 1 },
+          ]),
+    );
+    return this.places.get(key);
+  }
+}
+
 function list(tree: ListTree, options: LoadOptions): Raw[] {
-  const places = new Map<number, Position>();
-  const items = tree[3].map((item, index) => {
-    places.set(index, positionIn(options, item));
-    return build(item, options);
-  });
-  locate(items, positionIn(options, tree), places);
+  const items = tree[3].map((item) => build(item, options));
+  locate(items, positionIn(options, tree), new TreePlaces(tree, options));
   return items;
 }
 
 function dict(tree: DictTree, options: LoadOptions): Raw {
   const entries: RawDict = new Map();
-  const places = new Map<Scalar, Position>();
   for (const entry of tree[3]) {
-    const written = entry[0];
-    const read = scalar(written, options);
-    const key = isScalar(read) ? read : written[3];
+    const key = keyOf(entry[0], options);
     const value = entry[1];
     // These are how `ansible-inventory` writes `!vault` and `!unsafe` in JSON.
     if (key === '__ansible_vault' && value[2] === 'text')
       return scalar([value[0], value[1], 'vault', value[3]], options);
     if (key === '__ansible_unsafe' && value[2] === 'text') return value[3];
     entries.set(key, build(value, options));
-    places.set(key, { file: options.file, line: written[0], column: written[1], length: written[3].length || 1 });
   }
-  locate(entries, positionIn(options, tree), places);
+  locate(entries, positionIn(options, tree), new TreePlaces(tree, options));
   return entries;
 }
 

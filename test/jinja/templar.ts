@@ -11,7 +11,7 @@ export function templarFor(variables = new Map(), files = {}, config = {}) {
       info: () => ({ mtime: 0 }),
     },
     isEncrypted: () => false,
-    readBytes: (path) => project.files.read(path),
+    readFile: (path) => ({ content: project.files.read(path), encrypted: false }),
     readText: text,
   };
   const [warnings, secrets] = [[], []];

@@ -32,12 +32,12 @@ export default defineModule({
       return yield* placeFile(host, { content: encodeText(textOf(content ?? fail('src is empty'))) }, args, task);
     const source = remote_src ? src : await task.find('files', src);
     const stats = host.stat(source) ?? fail(`Source ${src} not found`);
-    const open = async (file: string): Promise<Buffer | { file: string }> =>
-      (args.decrypt && !remote_src ? await task.decrypt(file) : undefined) ?? { file };
+    const open = async (file: string, size?: number): Promise<Buffer | { file: string; size?: number }> =>
+      (args.decrypt && !remote_src ? await task.decrypt(file) : undefined) ?? { file, size };
     if (!stats.isDirectory()) {
       return yield* placeFile(
         host,
-        { content: await open(source), path: source, name: basename(source), remote: remote_src },
+        { content: await open(source, stats.size), path: source, name: basename(source), remote: remote_src },
         args,
         task,
       );

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { decodeText, encodeText } from '#shared/python/codecs.ts';
-import type { Host } from '../../host/host.ts';
+import type { Host, Stats } from '../../host/host.ts';
 import { attributeChange, newFile } from '../../module/attributes.ts';
 import type { Changes } from '../../module/change.ts';
 import { ensureAttributes, ensureDirectory, type FileOptions, writeOf } from '../../module/ensure.ts';
@@ -26,13 +26,16 @@ export class EditedFile {
   readonly exists: boolean;
   readonly text: string;
   private readonly stored: string;
+  private readonly seen: Stats | undefined;
 
   constructor(
     private readonly host: Host,
     private readonly path: string,
     private readonly encoding?: string,
   ) {
-    if (host.stat(path)?.isDirectory()) fail(`Path ${path} is a directory`, { rc: 256 });
+    this.seen = host.lstat(path);
+    if ((this.seen?.isSymbolicLink() ? host.stat(path) : this.seen)?.isDirectory())
+      fail(`Path ${path} is a directory`, { rc: 256 });
     const bytes = host.read(path);
     this.exists = bytes !== undefined;
     this.stored = bytes ? decodeText(bytes, encoding) : '';
@@ -49,7 +52,9 @@ export class EditedFile {
     const withAttributes = `${msg && `${msg} and `}ownership, perms or SE linux context changed`;
     if (text === this.text && this.exists) {
       return {
-        msg: (yield* ensureAttributes(host, this.path, { ...options, follow: true, diff })) ? withAttributes : msg,
+        msg: (yield* ensureAttributes(host, this.path, Object.assign({}, options, { follow: true, diff }), this.seen))
+          ? withAttributes
+          : msg,
         backupFile: undefined,
       };
     }

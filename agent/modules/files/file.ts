@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Host } from '../../host/host.ts';
+import type { Host, Stats } from '../../host/host.ts';
 import { checkLink, PlantedLink } from '../../host/links.ts';
 import type { Changes, Times } from '../../module/change.ts';
 import { attributesOf, ensureAbsent, ensureAttributes, ensureDirectory } from '../../module/ensure.ts';
@@ -32,7 +32,7 @@ const params = {
   ...fileParams,
 };
 
-type FileArgs = Args<typeof params> & { readonly times: Times | undefined };
+type FileArgs = Args<typeof params> & { readonly times?: Times | undefined };
 
 async function readTime(text: string, format: string): Promise<number | undefined> {
   if (text === 'preserve') return undefined;
@@ -77,12 +77,19 @@ async function* recurse(host: Host, task: TaskContext, folder: string, args: Fil
   }
 }
 
-async function* directory(host: Host, task: TaskContext, path: string, args: FileArgs): Changes<string> {
-  const folder = args.follow && host.readLink(path) !== undefined ? host.realPath(path) : path;
-  const state = stateOf(host.lstat(folder));
+async function* directory(
+  host: Host,
+  task: TaskContext,
+  path: string,
+  own: Stats | undefined,
+  args: FileArgs,
+): Changes<string> {
+  const folder = args.follow && own?.isSymbolicLink() ? host.realPath(path) : path;
+  const stats = folder === path ? own : host.lstat(folder);
+  const state = stateOf(stats);
   if (state !== 'absent' && state !== 'directory') fail(`${folder} already exists as a ${state}`, { path: folder });
   if (state === 'absent') yield* ensureDirectory(host, folder, args);
-  if (state === 'directory' || args.times) yield* ensureAttributes(host, folder, args);
+  if (state === 'directory' || args.times) yield* ensureAttributes(host, folder, args, stats);
   if (args.recurse) yield* recurse(host, task, folder, args, new Set());
   return folder;
 }
@@ -136,14 +143,16 @@ export default defineModule({
   params,
 
   async *converge(given, host, task) {
-    const args = { ...given, times: await readTimes(given) };
+    const timed = given.state === 'touch' || given.access_time || given.modification_time;
+    const args: FileArgs = timed ? { ...given, times: await readTimes(given) } : given;
     const { src } = args;
     // With a slash at its end the path of a link would name the link's target.
     let path = args.path.replace(/(?<=.)\/+$/, '');
     if (args.path === '') return args.state === 'absent' ? { path, state: 'absent' } : fail('path is empty');
     const linking = args.state === 'link' || args.state === 'hard';
     if (src && args.state === 'hard' && host.stat(path)?.isDirectory()) path = join(path, basename(src));
-    const present = stateOf(host.lstat(path));
+    const own = host.lstat(path);
+    const present = stateOf(own);
     const state = args.state ?? (present !== 'absent' ? present : args.recurse ? 'directory' : 'file');
     if (args.recurse && state !== 'directory') fail("recurse option requires state to be 'directory'", { path });
     if (src && !linking && state !== 'link' && state !== 'hard')
@@ -154,7 +163,7 @@ export default defineModule({
       return { path: args.path, state };
     }
     if (state === 'directory') {
-      const folder = yield* directory(host, task, path, args);
+      const folder = yield* directory(host, task, path, own, args);
       return { path: folder === path ? args.path : folder };
     }
     if (state === 'link') {

@@ -41,7 +41,8 @@ export function modeFor(host: Host, { mode }: Pick<Placing, 'mode'>, source: str
 export async function* placeFile(host: Host, source: Source, args: Placing, task: TaskContext): Changes<Result> {
   const { content, name } = source;
   let { dest } = args;
-  if (dest.endsWith('/') || host.stat(dest)?.isDirectory()) {
+  let old = host.lstat(dest);
+  if (dest.endsWith('/') || (old?.isSymbolicLink() ? host.stat(dest) : old)?.isDirectory()) {
     if (name === undefined) fail('can not use content with a dir as dest');
     if (!host.exists(dest))
       yield* ensureDirectory(host, dest, {
@@ -53,7 +54,8 @@ export async function* placeFile(host: Host, source: Source, args: Placing, task
     dest = join(dest, name);
   }
   if (args.follow && host.readLink(dest) !== undefined) dest = host.realPath(dest);
-  if (!args.force && host.lstat(dest)) {
+  if (dest !== args.dest) old = host.lstat(dest);
+  if (!args.force && old) {
     host.manages(dest);
     return { dest, src: source.path, msg: source.remote ? 'file already exists' : undefined };
   }
@@ -61,21 +63,21 @@ export async function* placeFile(host: Host, source: Source, args: Placing, task
   if (args.checksum && args.checksum !== checksum) {
     fail('The content does not have the checksum that was given.', { checksum, expected_checksum: args.checksum });
   }
-  const options = {
-    ...args,
+  const options = Object.assign({}, args, {
+    owner: args.owner,
+    group: args.group,
     mode: modeFor(host, args, source.path),
     follow: false,
     origin: source.path,
     diff: source.remote ? (false as const) : undefined,
-  };
-  const old = source.remote && host.lstat(dest);
+  });
   // As in Ansible, a file of the host that replaces another takes nothing over from it.
-  if (old && !(await holds(host, dest, old, content))) {
+  if (source.remote && old && !(await holds(host, dest, old, content))) {
     options.mode ??= modeFor(host, { mode: 'preserve' }, source.path);
     options.owner ??= String(host.uid);
     options.group ??= String(newFile(host).gid);
   }
-  const { contentChanged, backupFile } = yield* ensureFile(host, dest, content, options);
+  const { contentChanged, backupFile } = yield* ensureFile(host, dest, content, options, old);
   if (!contentChanged || task.resultUnread) return { dest, path: dest, checksum };
   return { dest, checksum, md5sum: await digestOf(host, content, 'md5'), src: source.path, backup_file: backupFile };
 }
