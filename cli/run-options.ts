@@ -5,6 +5,9 @@ import { localStage } from '#agent/executor/local-stage.ts';
 import type { RunRequest } from '#agent/executor/run.ts';
 import type { Stage } from '#agent/executor/stage.ts';
 import type { RunOptions } from '#agent/executor/state.ts';
+import { diskParseCache } from '#agent/project/parse-cache.ts';
+import { readSettingsFile } from '#shared/settings/file.ts';
+import { isDict } from '#shared/values/value.ts';
 import { Config } from '#shared/config/config.ts';
 import type { Listener } from '#shared/events/events.ts';
 import { TowlineError } from '#shared/source/error.ts';
@@ -113,10 +116,10 @@ async function becomePassword(flags: RunFlags, config: Config): Promise<string |
   return file && (await readVaultKeys([`become@${file}`], printWarning))[0]?.password.toString();
 }
 
-/** Checking towline.yml takes a large library, so it is loaded only where there is one. */
-async function allowsPython({ project }: Workspace, root: string): Promise<boolean> {
-  if (!['towline.yml', 'towline.yaml'].some((name) => project.files.kind(resolve(root, name)))) return false;
-  return (await import('#shared/settings/load.ts')).loadSettings(project.files, root).python_modules;
+/** The one setting of towline.yml that holds outside a fleet. `check` and `publish` read the rest, and check all of it. */
+function allowsPython({ project }: Workspace, root: string): boolean {
+  const { raw } = readSettingsFile(project.files, root, diskParseCache());
+  return isDict(raw) && raw.get('python_modules') === true;
 }
 
 const askOperator: Stage['ask'] = async (question, { hidden }) =>
@@ -147,7 +150,7 @@ export async function openRun(
       skipTags: [],
       limit: readLimit(flags, workspace),
       becomePassword: await becomePassword(flags, config),
-      pythonModules: await allowsPython(workspace, root),
+      pythonModules: allowsPython(workspace, root),
       ...own(config),
     },
     stage: localStage({ as: flags.as, ask: askOperator, refreshInventory }),

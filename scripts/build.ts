@@ -13,6 +13,8 @@ const SEPARATE = [
   'mysql2',
   'yaml',
   'yazl',
+  'yauzl',
+  'tar-stream',
   'mrmime',
   'bcryptjs',
   '@jmespath-community/jmespath',

@@ -1,16 +1,12 @@
-import { join } from 'node:path';
 import type * as z from 'zod';
 import type { ProjectFiles } from '../project/files.ts';
-import { decodeSource } from '../project/text.ts';
 import { ParseError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { isDict, type Raw } from '../values/value.ts';
 import { toData } from '../wire/data.ts';
-import { loadYaml } from '../yaml/load.ts';
+import { readSettingsFile } from './file.ts';
 import { Settings } from './schema.ts';
-
-const FILE_NAMES: readonly string[] = ['towline.yml', 'towline.yaml'];
 
 export interface LoadedSettings extends Settings {
   /** Where a key was written, or failing that the nearest key above it. */
@@ -33,8 +29,7 @@ function refusal(issue: z.core.$ZodIssue, raw: Raw, file: string): ParseError {
 
 /** Reads a project's towline.yml. Without one, every setting has its default. */
 export function loadSettings(files: ProjectFiles, root: string): LoadedSettings {
-  const file = FILE_NAMES.map((name) => join(root, name)).find((path) => files.kind(path) === 'file');
-  const raw = (file && loadYaml(decodeSource(files.read(file), file), { file, trusted: false })) ?? new Map();
+  const { file, raw } = readSettingsFile(files, root);
   const { data, error } = Settings.safeParse(toData(raw));
   if (error) throw refusal(error.issues[0] as z.core.$ZodIssue, raw, file as string);
   return { ...data, at: (...keys) => placeOf(raw, keys) };

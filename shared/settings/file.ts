@@ -1,0 +1,19 @@
+import { join } from 'node:path';
+import type { ProjectFiles } from '../project/files.ts';
+import { decodeSource } from '../project/text.ts';
+import type { Raw } from '../values/value.ts';
+import { loadYaml } from '../yaml/load.ts';
+import type { ParseCache } from '../yaml/tree.ts';
+
+const FILE_NAMES: readonly string[] = ['towline.yml', 'towline.yaml'];
+
+/** A project's towline.yml as it is written, unchecked. Without one, it is as if empty. */
+export function readSettingsFile(
+  files: ProjectFiles,
+  root: string,
+  cache?: ParseCache,
+): { file: string | undefined; raw: Raw } {
+  const file = FILE_NAMES.map((name) => join(root, name)).find((path) => files.kind(path) === 'file');
+  const raw = file && loadYaml(decodeSource(files.read(file), file), { file, trusted: false, cache });
+  return { file, raw: raw ?? new Map() };
+}
