@@ -4,13 +4,20 @@ import { ancestry } from '#shared/playbook/model.ts';
 import { fnmatch } from '#shared/python/fnmatch.ts';
 import { repr } from '#shared/python/repr.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
-import { type Changes, Cohort } from './cohort.ts';
+import { type Changes, Cohort, joinsInto, termsOf } from './cohort.ts';
 import { type Assignment, type Need, type Needs, ofKind } from './needs.ts';
 import { isInert, type Survey, type SurveyedPlay } from './survey.ts';
 import { attempt, fits } from './unknown.ts';
 import { walkCohort } from './walk.ts';
 
-export const NO_CHANGES: Changes = { assigned: new Set(), assignments: [], included: [], groups: [], staged: [] };
+export const NO_CHANGES: Changes = {
+  assigned: new Set(),
+  assignments: [],
+  included: [],
+  groups: [],
+  joins: [],
+  staged: [],
+};
 
 /** All that one host needs. Hosts that need the same get the same object. */
 export interface Outcome {
@@ -30,20 +37,13 @@ function placeOf({ name, setter }: Assignment): string {
   return `${name} ${setter ? ancestry(setter.task).map(({ at }) => `${at?.file}:${at?.line}:${at?.column}`) : ''}`;
 }
 
-function keyOf({ assigned, assignments, included, groups, staged }: Changes): string {
-  return JSON.stringify([[...assigned].sort(), assignments.map(placeOf).sort(), included, groups, staged]);
+function keyOf({ assigned, assignments, included, joins, staged }: Changes): string {
+  return JSON.stringify([[...assigned].sort(), assignments.map(placeOf).sort(), included, joins, staged]);
 }
 
 function union<T>(...lists: (readonly T[])[]): T[] {
   const byText = new Map(lists.flat().map((item) => [JSON.stringify(item), item]));
   return [...byText.keys()].sort().map((text) => byText.get(text) as T);
-}
-
-function termsOf({ patterns }: SurveyedPlay): string[] {
-  return patterns
-    .flatMap((pattern) => pattern.split(/[,:\s]+/))
-    .filter((term) => !term.startsWith('!'))
-    .map((term) => term.replace(/^&/, ''));
 }
 
 /**
@@ -122,9 +122,9 @@ export class Analysis {
   private round(key: string, host: string, plays: readonly SurveyedPlay[], changes: Changes): Round {
     let round = this.rounds.get(key);
     if (!round) {
-      const joins = (play: SurveyedPlay): boolean =>
-        termsOf(play).some((term) => changes.groups.some((group) => fnmatch(group, term)));
-      const chosen = this.survey.plays.filter((play) => plays.includes(play) || joins(play));
+      const chosen = this.survey.plays.filter(
+        (play) => plays.includes(play) || joinsInto(play, changes.joins).length > 0,
+      );
       const cohort = new Cohort(this.survey, chosen, this.survey.grantsOf(host), changes, host);
       round = { cohort, needs: walkCohort(cohort, host, plays), next: new Map() };
       this.rounds.set(key, round);
@@ -152,6 +152,12 @@ export class Analysis {
   }
 
   private after({ changes, chosen }: Cohort, needs: readonly Need[]): Changes | Outcome {
+    const joins = union(
+      changes.joins,
+      ofKind(needs, 'group').flatMap((each) =>
+        each.exact ? [each] : this.joinable(each.name).map((name) => ({ ...each, name })),
+      ),
+    );
     const grown: Changes = {
       assigned: new Set([...changes.assigned, ...ofKind(needs, 'assigned').map(({ name }) => name)]),
       assignments: [
@@ -160,10 +166,8 @@ export class Analysis {
         ).values(),
       ],
       included: union(changes.included, ofKind(needs, 'included')),
-      groups: union(
-        changes.groups,
-        ofKind(needs, 'group').flatMap(({ name, exact }) => (exact ? [name] : this.joinable(name))),
-      ),
+      groups: union(joins.map(({ name }) => name)),
+      joins,
       staged: union(
         changes.staged,
         ofKind(needs, 'staged').map(({ path }) => path),

@@ -1,12 +1,15 @@
 import type { Level, Play } from '#shared/playbook/model.ts';
 import type { Project } from '#shared/project/project.ts';
+import { fnmatch } from '#shared/python/fnmatch.ts';
 import { playKey, withPlays } from '#shared/scope/plays.ts';
+import { guessedGroupSecret } from '#shared/scope/refusals.ts';
 import type { Grant } from '#shared/settings/schema.ts';
+import type { Raw, RawDict } from '#shared/values/value.ts';
 import type { Ladder } from '#shared/variables/ladder.ts';
 import type { Layer } from '#shared/variables/layer.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
-import type { Assignment, Included } from './needs.ts';
-import type { Survey, SurveyedPlay } from './survey.ts';
+import type { Assignment, Guess, Included, Joined } from './needs.ts';
+import { holdsSecret, type Survey, type SurveyedPlay } from './survey.ts';
 
 /** What a host's own tasks may change while it runs, and so what the inventory does not settle. */
 export interface Changes {
@@ -16,8 +19,26 @@ export interface Changes {
   readonly included: readonly Included[];
   /** The groups that `group_by` may put it in. */
   readonly groups: readonly string[];
+  /** How it may come into each of those. */
+  readonly joins: readonly Joined[];
   /** The paths that its tasks make in the controller's place. */
   readonly staged: readonly string[];
+}
+
+export function termsOf({ patterns }: SurveyedPlay): string[] {
+  return patterns
+    .flatMap((pattern) => pattern.split(/[,:\s]+/))
+    .filter((term) => !term.startsWith('!'))
+    .map((term) => term.replace(/^&/, ''));
+}
+
+export function joinsInto(play: SurveyedPlay, joins: readonly Joined[]): Joined[] {
+  return joins.filter(({ name }) => termsOf(play).some((term) => fnmatch(name, term)));
+}
+
+/** Nothing if one of the ways to a thing is no guess. */
+export function guessOf(ways: readonly { readonly guess?: Guess | undefined }[]): Guess | undefined {
+  return ways.every(({ guess }) => guess) ? ways[0]?.guess : undefined;
 }
 
 /** Hosts that run the same plays with the same group variables, and can be worked out together. */
@@ -29,6 +50,8 @@ export class Cohort {
   readonly read: Map<string, boolean> = new Map();
   /** Variables that may come to be during the run: those of included files and of groups that the host may join. */
   readonly possibleLayers: readonly Layer[];
+  /** The values among those that only a guess leads to. */
+  readonly guesses: Map<Raw, Guess> = new Map();
   /** Each play with the handlers that it has before any role is included. */
   readonly asLoaded: ReadonlyMap<Play, Play>;
   /** How many tasks have been followed. */
@@ -56,12 +79,36 @@ export class Cohort {
     const own = inventory.groupNames(host);
     const joined = inventory
       .layersWith(host, survey.folders, changes.groups)
-      .filter(({ group }) => group && group !== 'all' && !own.includes(group));
+      .filter(({ group }) => group && group !== 'all' && !own.includes(group))
+      .map((layer) => {
+        // A group's parents come with it.
+        const ways = changes.joins.filter(({ name }) =>
+          inventory.layersWith(host, survey.folders, [name]).some(({ values }) => values === layer.values),
+        );
+        this.noteGuess(layer.values, guessOf(ways));
+        return ways.some(({ exact }) => exact) ? layer : { ...layer, values: this.withoutSecrets(layer.values) };
+      });
     const included = changes.included.map(({ path, under }) => {
       const values = project.readVariables(path);
-      return { name: 'include_vars', values: under === undefined ? values : new Map([[under, values]]) };
+      const layer = { name: 'include_vars', values: under === undefined ? values : new Map([[under, values]]) };
+      this.noteGuess(layer.values, guessOf(changes.included.filter((each) => each.path === path)));
+      return layer;
     });
     this.possibleLayers = [...joined, ...included];
+  }
+
+  private noteGuess(values: RawDict, guess: Guess | undefined): void {
+    if (guess) for (const raw of values.values()) this.guesses.set(raw, guess);
+  }
+
+  /** An empty group may be that of another inventory, such as production's, so a guess opens no vault of it. */
+  private withoutSecrets(values: RawDict): RawDict {
+    const granted = this.grants.flatMap(({ from, secrets }) => (from === undefined ? secrets : []));
+    const isShut = (name: string, raw: Raw): boolean =>
+      holdsSecret(raw) && !granted.some((glob) => fnmatch(name, glob));
+    return new Map(
+      [...values].map(([name, raw]) => [name, isShut(String(name), raw) ? guessedGroupSecret(String(name)) : raw]),
+    );
   }
 
   surveyed(play: Play): SurveyedPlay {

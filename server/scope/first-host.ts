@@ -4,6 +4,7 @@ import { repr } from '#shared/python/repr.ts';
 import { isRunOnce } from '#shared/scope/placement.ts';
 import { type Raw, sourceOf } from '#shared/values/value.ts';
 import { verdictOf } from './conditions.ts';
+import { needLoaded } from './files.ts';
 import { ask, type Site, tell } from './site.ts';
 import { attempt } from './unknown.ts';
 import { holdsVolatile, View } from './view.ts';
@@ -13,7 +14,10 @@ const OF_THE_HOST = /\bansible_(?!play_|check_mode|version|run_tags|skip_tags)|\
 const HINT = 'Name the host whose value all should use, as in hostvars[ansible_play_hosts_all[0]].NAME.';
 
 function compare(site: Site, first: string, what: string, written: Raw[], answer: (view: View) => unknown): void {
+  needLoaded(site, site.level.at);
   const theirs = answer(new View(site, first));
+  // The first host's `vars_files` are not these hosts'.
+  site.cohort.read.clear();
   const differs = (view: View): boolean => {
     const own = answer(view);
     return own !== undefined && theirs !== undefined && own !== theirs;

@@ -4,13 +4,13 @@ import { FILE_SYNTAX, type Syntax } from '#shared/jinja/syntax.ts';
 import type { Written } from '#shared/playbook/keywords.ts';
 import { CONNECTION_SECRET, connectionSecret } from '#shared/scope/refusals.ts';
 import type { Position } from '#shared/source/position.ts';
-import { isDict, type Raw, Secret, sourceOf, Template } from '#shared/values/value.ts';
+import { isDict, type Raw, Secret, sourceOf, Template, Withheld } from '#shared/values/value.ts';
 import { searchPathOf } from '#shared/variables/magic.ts';
-import { needFiles } from './files.ts';
+import { guessingPath, needFiles } from './files.ts';
 import type { Path } from './needs.ts';
 import { type Locals, withTexts } from './possible.ts';
 import { Scan } from './scan.ts';
-import { ask, guarded, isNew, need, type Site, warnOf } from './site.ts';
+import { ask, guarded, guessing, isNew, need, type Site, warnOf } from './site.ts';
 import { isInert } from './survey.ts';
 import { attempt, isKnown } from './unknown.ts';
 import { View } from './view.ts';
@@ -35,7 +35,8 @@ export function follow(
     guarded({ ...site, certain: false }, () =>
       new Scan(site, parseTemplate(raw.source, raw.at), raw.at ?? at).template(path),
     );
-  } else if (isDict(raw) && key !== undefined && raw.has(key)) follow(site, raw.get(key) ?? null, at, rest, name);
+  } else if (raw instanceof Withheld) warnOf(site, raw, at);
+  else if (isDict(raw) && key !== undefined && raw.has(key)) follow(site, raw.get(key) ?? null, at, rest, name);
   else if (isDict(raw) && key !== undefined && !DICT_METHODS.has(String(key))) return;
   else if (isDict(raw) || Array.isArray(raw)) for (const member of raw.values()) follow(site, member, at, [], name);
 }
@@ -51,6 +52,13 @@ export const DICT_METHODS: ReadonlySet<string> = new Set([
   'setdefault',
 ]);
 
+/** The variables that any host of the cohort may have here, leaving out those of one host that lead nowhere. */
+export function namesAt(site: Site): string[] {
+  const { survey, possibleLayers } = site.cohort;
+  const possible = possibleLayers.flatMap(({ values }) => [...values.keys()].map(String));
+  return [...new Set([...new View(site, site.host).ladder.names(), ...possible, ...survey.lively])];
+}
+
 /** Whether no host of the cohort has anything to follow in a variable. */
 export function isInertName(site: Site, name: string): boolean {
   const view = new View(site, site.host);
@@ -64,14 +72,14 @@ export function followName(site: Site, name: string, keys: Path, at: Position | 
   if (!isNew(site, JSON.stringify([name, path.map(String), site.members]))) return;
   if (CONNECTION_SECRET.test(name)) warnOf(site, connectionSecret(name), at);
   if (CONNECTION_SECRET.test(name) || isInertName(site, name)) return;
-  const { survey } = site.cohort;
+  const { survey, guesses } = site.cohort;
   const question = (view: View): Raw[] => view.definitions(name).filter((raw) => !isInert(raw));
   ask(
     site,
     question,
     (definitions) => definitions.map((raw) => survey.idOf(raw as object)).join(),
     (definitions, branch) => {
-      for (const raw of definitions) follow(branch, raw, at, path, name);
+      for (const raw of definitions) follow(guessing(branch, guesses.get(raw)), raw, at, path, name);
     },
   );
 }
@@ -104,11 +112,12 @@ export interface TemplateUse {
 
 /** Sends the templates that a name may come to, and follows what they read. */
 export function followTemplateFile(
-  site: Site,
+  outer: Site,
   name: string,
   at: Position | undefined,
   { syntax = FILE_SYNTAX, locals, beside, hasOwnVariables = false }: TemplateUse,
 ): void {
+  const site = guessingPath(outer, name, at);
   const { project } = site.cohort.survey.revision;
   const searchPath = [...searchPathOf(site.level), ...(beside ? [beside] : [])];
   for (const file of needFiles(site, 'templates', name, at, { searchPath })) {

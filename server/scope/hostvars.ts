@@ -1,49 +1,29 @@
 import { playOf } from '#shared/playbook/model.ts';
 import { unnamedPeerKey, unreachedSecret } from '#shared/scope/refusals.ts';
 import type { Position } from '#shared/source/position.ts';
-import { isDict, type Raw, Secret } from '#shared/values/value.ts';
-import { followName } from './follow.ts';
+import { followName, namesAt } from './follow.ts';
 import { SELF, type Subject, withAll } from './possible.ts';
-import { ask, need, type Site, tell } from './site.ts';
+import { ask, guessing, need, type Site, tell } from './site.ts';
+import { holdsSecret } from './survey.ts';
 import { fits, isBlind, isKnown, toGlob, UNKNOWN } from './unknown.ts';
-import { View } from './view.ts';
 
 const FACTS = 'ansible_facts';
 
-function holdsSecret(raw: Raw): boolean {
-  return raw instanceof Secret || ((isDict(raw) || Array.isArray(raw)) && [...raw.values()].some(holdsSecret));
-}
-
-/** Follows the variables whose names pass a test that rests on a guess. That reaches no secret of such a name. */
-export function followGuessedNames(site: Site, test: (name: string) => boolean, at: Position | undefined): void {
-  const { survey, possibleLayers, grants } = site.cohort;
-  const possible = possibleLayers.flatMap(({ values }) => [...values.keys()].map(String));
-  for (const name of [...new Set([...new View(site, site.host).ladder.names(), ...possible, ...survey.lively])].filter(
-    test,
-  )) {
-    ask(
-      site,
-      (view) => view.definitions(name).some(holdsSecret),
-      String,
-      (secret, branch) => {
-        if (!secret) followName(branch, name, [], at);
-        else if (!grants.some(({ secrets }) => secrets.length > 0)) {
-          tell(branch, {
-            level: 'warning',
-            message: `only the host knows which variable this reads, so it is not sent the secret '${name}'`,
-            at,
-            hint: unreachedSecret(name).hint,
-          });
-        }
-      },
-    );
+/** `varnames` gives names for the host to choose from. That reaches no secret of such a name. */
+export function followListedNames(site: Site, test: (name: string) => boolean, at: Position | undefined): void {
+  for (const name of namesAt(site).filter(test)) {
+    const then = (secret: boolean, branch: Site): void =>
+      followName(secret ? guessing(branch, { of: 'variable', at }) : branch, name, [], at);
+    ask(site, (view) => view.definitions(name).some(holdsSecret), String, then);
   }
 }
 
 function followOwn(site: Site, name: string, at: Position | undefined): void {
   if (isKnown(name)) followName(site, name, [], at);
-  else if (!isBlind(name)) followGuessedNames(site, (each) => fits(each, name), at);
-  else if (!site.cohort.grants.some(({ from, secrets }) => from === undefined && secrets.length > 0)) {
+  else if (!isBlind(name)) {
+    const here = guessing(site, { of: 'variable', at });
+    for (const each of namesAt(site)) if (fits(each, name)) followName(here, each, [], at);
+  } else if (!site.cohort.grants.some(({ from, secrets }) => from === undefined && secrets.length > 0)) {
     tell(site, {
       level: 'note',
       message: 'only the host knows which variable this reads, so no secret is sent for it',

@@ -8,7 +8,7 @@ import { filesOfFolder } from '#shared/playbook/variables-folder.ts';
 import { repr } from '#shared/python/repr.ts';
 import { type Position, positionOf } from '#shared/source/position.ts';
 import type { Dict, Raw, RawDict } from '#shared/values/value.ts';
-import { findNamed, guessFiles, isYaml, needLoaded } from './files.ts';
+import { findNamed, guessFiles, guessingPath, needLoaded } from './files.ts';
 import { itemViews, textsOf, withTexts } from './possible.ts';
 import { ask, guarded, need, type Site, tell } from './site.ts';
 import { isInert } from './survey.ts';
@@ -43,12 +43,13 @@ function isRepeat(site: Site, task: Task, what: string, guessed: boolean): boole
   return (guessed || within) && !site.needs.isNew(playOf(task), `${task.at?.file}:${task.at?.line} ${what}`);
 }
 
-function includeTasks(site: Site, task: Task, way: Way): void {
-  const { scopes } = site.cohort;
+function includeTasks(outer: Site, task: Task, way: Way): void {
+  const { scopes } = outer.cohort;
   const names = texts(way, 'file', '_raw_params');
+  const site = guessingPath(outer, names.join(), task.at);
   const guessed = names.length > 1 || !names.every(isKnown);
   const paths = names.flatMap((name) => {
-    if (!isKnown(name)) return guessFiles(site, task.handler ? 'handlers' : 'tasks', name, task.at).filter(isYaml);
+    if (!isKnown(name)) return guessFiles(site, task.handler ? 'handlers' : 'tasks', name, task.at);
     return guessed ? asList(attempt(() => findTasksFile(scopes, task, name))) : findTasksFile(scopes, task, name);
   });
   if (paths.length === 0 && !names.every(isKnown)) {
@@ -91,7 +92,8 @@ function rolesFitting(site: Site, task: Task, name: string): string[] {
     .filter((role) => fits(role, name));
 }
 
-function includeRole(site: Site, task: Task, way: Way): void {
+function includeRole(outer: Site, task: Task, way: Way): void {
+  const site = guessingPath(outer, texts(way, 'name', 'role', ...FROM).join(), task.at);
   const { scopes, survey } = site.cohort;
   const play = playOf(task);
   const written = texts(way, 'name', 'role');
@@ -128,7 +130,7 @@ function includeRole(site: Site, task: Task, way: Way): void {
       const folder = join(path as string, key.replace('_from', ''));
       const files = survey.files
         .filesUnder(folder)
-        .filter((file) => !survey.isEncrypted(file))
+        .filter((file) => !survey.holdsVault(file))
         .map((file) => file.slice(folder.length + 1));
       const fitting = files.filter((file) =>
         texts(way, key).some((text) => fits(file, text) || fits(file, text + extname(file))),
@@ -160,6 +162,8 @@ export function walkInclude(site: Site, task: Task): void {
         guarded(here, () =>
           (builtinName(task.action) === 'include_role' ? includeRole : includeTasks)(here, task, way),
         );
+        // What did not load would otherwise go to the next host that includes anything.
+        needLoaded(here, task.at);
       }
     },
   );
@@ -176,8 +180,8 @@ function needVariableFiles(site: Site, name: string, under: string | undefined, 
     const path = findNamed(site, 'vars', name, at);
     if (path) needVariables(site, path, under, at);
   } else
-    for (const path of guessFiles(site, 'vars', name, at).filter(isYaml))
-      attempt(() => needVariables(site, path, under, at));
+    for (const path of guessFiles(site, 'vars', name, at))
+      attempt(() => needVariables(guessingPath(site, name, at), path, under, at));
 }
 
 /** The entries of `vars_files` that the ladder cannot resolve without the host. */

@@ -6,10 +6,8 @@ import { builtinName, type Play, type Task } from '#shared/playbook/model.ts';
 import { isUnguardedCommand, type OnceForm, onceForm } from '#shared/playbook/once.ts';
 import { fingerprint } from '#shared/playbook/role.ts';
 import { isListed, placeName } from '#shared/scope/placement.ts';
-import { CONNECTION_SECRET } from '#shared/scope/refusals.ts';
 import { type Position, positionOf } from '#shared/source/position.ts';
 import { shortName } from '#shared/text/short-name.ts';
-import { isDict } from '#shared/values/value.ts';
 import type { Key } from './scan.ts';
 import { type Site, tell } from './site.ts';
 
@@ -166,16 +164,5 @@ export function lintPlay(site: Site, play: Play): void {
     const message =
       'serial: hosts take turns, by a lease from the server that lasts from the first change through the handlers';
     tell(site, { level: 'note', message, at: positionOf(play.keywords, 'serial') });
-  }
-  const variables = play.keywords.get('vars');
-  for (const [name, raw] of isDict(variables) ? variables : []) {
-    if (!CONNECTION_SECRET.test(String(name)) || typeof raw !== 'string') continue;
-    const message = `a play's vars go to its hosts as they are written, and so does this ${name}`;
-    tell(site, {
-      level: 'warning',
-      message,
-      at: positionOf(variables as object, name),
-      hint: 'Move it to group_vars, or remove it.',
-    });
   }
 }

@@ -7,13 +7,13 @@ import { undeclaredInput, unlistedPipe, unmadePassword } from '#shared/scope/ref
 import type { Position } from '#shared/source/position.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { needFiles } from './files.ts';
-import { followName, followTemplateFile } from './follow.ts';
-import { followDynamicName, followGuessedNames } from './hostvars.ts';
+import { followName, followTemplateFile, namesAt } from './follow.ts';
+import { followDynamicName, followListedNames } from './hostvars.ts';
 import type { PasswordNeed } from './needs.ts';
 import { asTexts, forEachItem, type Locals, Possibilities, type Subject, settle, withAll } from './possible.ts';
 import { ask, need, type Site, tell, warnOf } from './site.ts';
 import { attempt, isKnown, UNKNOWN, Unsettled } from './unknown.ts';
-import { View } from './view.ts';
+import type { View } from './view.ts';
 
 type Options = ReadonlyMap<string, Expression>;
 
@@ -53,8 +53,8 @@ function followTerm(site: Site, name: string, term: string, options: Options, at
     const node = options.get(key);
     return node?.kind === 'constant' ? String(node.value) : undefined;
   };
-  if (name === 'file' || name === 'unvault' || name === 'filetree')
-    needFiles(site, 'files', term, at, { vault: name === 'filetree' ? 'header' : 'content' });
+  if (name === 'file' || name === 'unvault') needFiles(site, 'files', term, at);
+  else if (name === 'filetree') needFiles(site, 'files', term, at, { vault: 'header', folders: true });
   else if (name === 'template') {
     // Variables that the template reads see its `template_vars` too.
     const given = options.get('template_vars');
@@ -76,11 +76,9 @@ function followTerm(site: Site, name: string, term: string, options: Options, at
     if (!settings.pipes.some((listed) => listed === command || fnmatch(command, listed)))
       warnOf(site, unlistedPipe(site.secrets.length > 0 ? undefined : command), at);
   } else if (name === 'varnames')
-    followGuessedNames(site, (each) => isKnown(term) && attempt(() => compileRegex(term).test(each)) === true, at);
+    followListedNames(site, (each) => isKnown(term) && attempt(() => compileRegex(term).test(each)) === true, at);
   else if (name === 'merge_variables') {
-    const { ladder } = new View(site, site.host);
-    for (const each of [...ladder.names(), ...site.cohort.survey.lively])
-      if (attempt(() => compileRegex(term).test(each))) followName(site, each, [], at);
+    for (const each of namesAt(site)) if (attempt(() => compileRegex(term).test(each))) followName(site, each, [], at);
   }
 }
 

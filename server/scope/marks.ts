@@ -39,13 +39,6 @@ export class SecretMarks {
     return this.survey.remember(variables, 'secrets', () => new Set(secretsIn(variables)));
   }
 
-  withholdsPart(variables: RawDict): boolean {
-    return (
-      [...variables.keys()].some((name) => CONNECTION_SECRET.test(String(name))) ||
-      [...this.secretsOf(variables)].some((secret) => !this.has(secret))
-    );
-  }
-
   /** A dict of variables in which all that the host does not reach is Withheld. It is one object for hosts that reach the same. */
   encode(variables: RawDict): Encoded {
     const { survey } = this;

@@ -13,7 +13,7 @@ import { followIncludeVars } from './includes.ts';
 import { followLookup, syntaxOf } from './lookups.ts';
 import type { FileNeed } from './needs.ts';
 import { withTexts } from './possible.ts';
-import { ask, need, type Site, tell } from './site.ts';
+import { ask, guessing, need, type Site, tell } from './site.ts';
 import { attempt, isBlind, isKnown, toGlob, UNKNOWN } from './unknown.ts';
 import type { View } from './view.ts';
 
@@ -68,7 +68,8 @@ function followFiles(site: Site, task: Task, name: string): void {
           withTexts(
             branch,
             source,
-            (text, here) => text && !text.includes('://') && needFiles(here, 'files', text, at, { vault }),
+            (text, here) =>
+              text && !text.includes('://') && needFiles(here, 'files', text, at, { vault, folders: true }),
           );
       },
     );
@@ -87,7 +88,7 @@ function followMentions(site: Site, task: Task): void {
         .slice(1)
         .map((rest) => resolve(root + /^[^\s'";|&<>)]*/.exec(rest)?.[0]));
       for (const path of paths.filter((each) => isInside(root, each) && each !== root))
-        needFiles(here, 'files', path, task.at, { vault: 'nothing' });
+        needFiles(here, 'files', path, task.at, { vault: 'nothing', folders: true });
     });
   }
 }
@@ -190,7 +191,8 @@ function followAction(site: Site, task: Task, name: string): void {
   else if (name === 'group_by') {
     withTexts(site, [argument(task, 'key') ?? null, args.get('parents') ?? []], (key, here) => {
       const group = key.replaceAll(' ', '-');
-      need(here, { kind: 'group', name: isKnown(group) ? group : toGlob(group), exact: isKnown(group) });
+      if (isKnown(group)) need(here, { kind: 'group', name: group, exact: true });
+      else need(guessing(here, { of: 'group', at }), { kind: 'group', name: toGlob(group), exact: false });
     });
   }
 }

@@ -13,8 +13,18 @@ export interface Finding {
 /** The keys that lead into a value. With none, all of it is meant. */
 export type Path = readonly Scalar[];
 
+/** A path, a variable's name or a group that only the host knows, and so was taken to be each that fits. */
+export interface Guess {
+  readonly of: 'path' | 'variable' | 'group';
+  readonly at: Position | undefined;
+}
+
+interface Guessable {
+  readonly guess?: Guess | undefined;
+}
+
 /** `at` is always the line that pulled a thing in. */
-interface Pulled {
+export interface Pulled extends Guessable {
   readonly at: Position | undefined;
 }
 
@@ -22,10 +32,10 @@ export interface FileNeed extends Pulled {
   readonly kind: 'file';
   readonly path: string;
   /**
-   * What is sent if the file is encrypted: its content, the variables that the host reaches, only that it exists,
-   * nothing, or the vault as it is.
+   * What is sent if the file is encrypted: its content, its plays or tasks, the variables that the host reaches, only
+   * that it exists, nothing, or the vault as it is.
    */
-  readonly vault: 'content' | 'variables' | 'header' | 'nothing' | 'sealed';
+  readonly vault: 'content' | 'tasks' | 'variables' | 'header' | 'nothing' | 'sealed';
 }
 
 export interface SecretNeed extends Pulled {
@@ -62,7 +72,7 @@ export interface PeerNeed extends Pulled {
 }
 
 /** A file of variables that tasks may load while the host runs. */
-export interface Included {
+export interface Included extends Guessable {
   readonly kind: 'included';
   readonly path: string;
   /** include_vars' `name`. */
@@ -85,23 +95,31 @@ export interface Assignment {
   readonly setter?: Setter | undefined;
 }
 
-export type Need =
-  | FileNeed
-  | SecretNeed
-  | InputNeed
-  | PasswordNeed
-  | PeerNeed
-  | Included
-  | ({ readonly kind: 'role'; readonly path: string } & Pulled)
-  | Assignment
-  /** A group that `group_by` may put the host in. Unless it is `exact`, the name is a glob. */
-  | { readonly kind: 'group'; readonly name: string; readonly exact: boolean }
-  /** A path that a task in the controller's place makes. */
-  | { readonly kind: 'staged'; readonly path: string }
-  /** A notification that none of the play's own handlers answers, and the names that a role's, once included, do. */
-  | ({ readonly kind: 'unanswered'; readonly topic: string; readonly hint: string | undefined } & Pulled)
-  | { readonly kind: 'answers'; answers(topic: string): boolean }
-  | { readonly kind: 'finding'; readonly finding: Finding };
+/** A group that `group_by` may put the host in. Unless it is `exact`, the name is a glob. */
+export interface Joined extends Guessable {
+  readonly kind: 'group';
+  readonly name: string;
+  readonly exact: boolean;
+}
+
+export type Need = Guessable &
+  (
+    | FileNeed
+    | SecretNeed
+    | InputNeed
+    | PasswordNeed
+    | PeerNeed
+    | Included
+    | ({ readonly kind: 'role'; readonly path: string } & Pulled)
+    | Assignment
+    | Joined
+    /** A path that a task in the controller's place makes. */
+    | { readonly kind: 'staged'; readonly path: string }
+    /** A notification that none of the play's own handlers answers, and the names that a role's, once included, do. */
+    | ({ readonly kind: 'unanswered'; readonly topic: string; readonly hint: string | undefined } & Pulled)
+    | { readonly kind: 'answers'; answers(topic: string): boolean }
+    | { readonly kind: 'finding'; readonly finding: Finding }
+  );
 
 let count = 0;
 

@@ -1,26 +1,38 @@
 import { basename } from 'node:path';
-import { fnmatch } from '#shared/python/fnmatch.ts';
 import { isInside, portableInput, portablePath } from '#shared/scope/paths.ts';
 import { placeName } from '#shared/scope/placement.ts';
 import { blankOtherPlays } from '#shared/scope/plays.ts';
 import type { Grant } from '#shared/settings/schema.ts';
 import { TowlineError } from '#shared/source/error.ts';
-import type { Position } from '#shared/source/position.ts';
 import { VaultValue } from '#shared/vault/vault.ts';
 import { type Catalogue, type Secrets, type Tree, type TreeFile, vaultDigest } from '#shared/wire/content.ts';
 import { SecretMarks } from './marks.ts';
-import { type FileNeed, type Need, ofKind } from './needs.ts';
-import type { Survey } from './survey.ts';
+import { type FileNeed, type Need, ofKind, type Pulled } from './needs.ts';
+import { namesConnectionSecret, scrubbed, scrubbedVault } from './scrubbing.ts';
+import { type Survey, VAULT_MARK } from './survey.ts';
 
 const HEADER = Buffer.from('$ANSIBLE_VAULT;1.1;AES256\n');
 /** Where declared inputs lie in a host's tree. */
 const INPUTS = '.towline-inputs';
-const STRENGTH: readonly FileNeed['vault'][] = ['nothing', 'header', 'sealed', 'variables', 'content'];
+const STRENGTH: readonly FileNeed['vault'][] = ['nothing', 'header', 'sealed', 'variables', 'tasks', 'content'];
 /** What a role holds for its developers. */
 const NOT_FOR_HOSTS = /^(molecule|tests?|\.[^/]*)\//;
 
+/** The folders of a role that hold YAML for the loader. */
+const LOADED = ['tasks', 'handlers', 'vars', 'defaults', 'meta'];
+
+type Wanted = Omit<FileNeed, 'kind'>;
+
+/** The `FILE:LINE` that pulled a thing in, and the guess that led there. */
+export function reasonOf({ at, guess }: Pulled, root: string): string {
+  const [place, guessed] = [placeName(at, root), placeName(guess?.at, root)];
+  if (!guess) return place;
+  return `${place}, since only the host knows the ${guess.of} ${guessed === place ? 'there' : `at ${guessed}`}`;
+}
+
 interface Packing {
   readonly survey: Survey;
+  /** Of several for one thing, the first is given as the reason. */
   readonly needs: readonly Need[];
   /** As `Tree.plays`. */
   readonly plays: readonly string[];
@@ -35,7 +47,7 @@ interface Packing {
 /** The files and secrets for one set of needs. */
 export class Parts {
   readonly marks: SecretMarks;
-  /** Each secret's name and each file's path, with the `FILE:LINE` that pulled it in. */
+  /** Each secret's name and each file's path, with the reason for it. */
   readonly secretUses: Map<string, string> = new Map();
   readonly fileUses: Map<string, string> = new Map();
   readonly secrets: { readonly [Kind in keyof Secrets]: Record<string, Secrets[Kind][string]> } = {
@@ -46,27 +58,30 @@ export class Parts {
     files: {},
   };
   private readonly files = new Map<string, TreeFile>();
+  /** The files that are sent as `scrubbed` leaves them. */
+  private readonly scrubbed = new Set<string>();
   private readonly roles: readonly string[];
 
   constructor(private readonly packing: Packing) {
     const { survey, needs } = packing;
     this.marks = new SecretMarks(
       survey,
-      ofKind(needs, 'secret').filter(({ name, at }) => this.admits(name, at)),
+      ofKind(needs, 'secret').filter((each) => this.admits(each.name, each)),
     );
     this.roles = [...new Set(ofKind(needs, 'role').map(({ path }) => path))].sort();
     for (const each of this.wantedFiles()) this.addFile(each);
     for (const { secret } of ofKind(needs, 'secret')) {
       if (secret instanceof VaultValue && this.marks.has(secret) && this.files.has(survey.nameOf(secret.at.file))) {
-        this.secrets.inline[vaultDigest(secret.vaultText)] = String(secret.open());
+        const sent = this.scrubbed.has(secret.at.file) ? scrubbedVault(secret.vaultText) : secret.vaultText;
+        this.secrets.inline[vaultDigest(sent)] = String(secret.open());
       }
     }
     this.addInputs();
   }
 
   /** Notes a secret, and tells whether it may be sent. */
-  admits(name: string, at: Position | undefined): boolean {
-    if (!this.secretUses.has(name)) this.secretUses.set(name, placeName(at, this.packing.survey.root));
+  private admits(name: string, why: Pulled): boolean {
+    if (!this.secretUses.has(name)) this.secretUses.set(name, reasonOf(why, this.packing.survey.root));
     return this.packing.only?.has(name) ?? true;
   }
 
@@ -97,15 +112,15 @@ export class Parts {
     );
   }
 
-  private wantedFiles(): Iterable<Omit<FileNeed, 'kind'>> {
+  private wantedFiles(): Iterable<Wanted> {
     const { survey, needs, grants } = this.packing;
-    const wanted = new Map<string, Omit<FileNeed, 'kind'>>();
-    const want = (each: Omit<FileNeed, 'kind'>): void => {
+    const wanted = new Map<string, Wanted>();
+    const want = (each: Wanted): void => {
       const known = wanted.get(each.path);
       const ways = [known?.vault, each.vault];
       if (
         ways.includes('sealed') &&
-        (ways.includes('content') || ways.includes('variables')) &&
+        ways.some((way) => way === 'content' || way === 'tasks' || way === 'variables') &&
         survey.isEncrypted(each.path)
       ) {
         const message = `a host cannot have ${survey.nameOf(each.path)} both opened and encrypted`;
@@ -114,27 +129,20 @@ export class Parts {
       if (!known || STRENGTH.indexOf(each.vault) > STRENGTH.indexOf(known.vault)) wanted.set(each.path, each);
     };
     for (const each of ofKind(needs, 'file')) want(each);
-    for (const { path: role, at } of ofKind(needs, 'role')) {
+    for (const { path: role, at, guess } of ofKind(needs, 'role')) {
       // A role that holds the playbook, as one under test does, is no folder to send whole.
       const whole = survey.folders.some((folder) => isInside(role, folder))
-        ? ['files', 'templates', 'tasks', 'handlers', 'vars', 'defaults', 'meta'].map((part) => `${role}/${part}`)
+        ? ['files', 'templates', ...LOADED].map((part) => `${role}/${part}`)
         : [role];
       const paths = survey.remember(survey, `role ${role}`, () =>
         whole
           .flatMap((folder) => survey.files.filesUnder(folder))
           .filter((path) => !NOT_FOR_HOSTS.test(path.slice(role.length + 1))),
       );
-      for (const path of paths) want({ path, vault: 'nothing', at });
+      for (const path of paths) want({ path, vault: 'nothing', at, guess });
     }
-    for (const glob of grants.flatMap(({ files }) => files)) {
-      const fits = (path: string): boolean =>
-        [glob, `${glob.replace(/\/$/, '')}/*`].some((form) => fnmatch(survey.nameOf(path), form));
-      for (const path of survey.remember(survey, `grant ${glob}`, () =>
-        survey.files.filesUnder(survey.root).filter(fits),
-      )) {
-        want({ path, vault: 'content', at: survey.revision.settings.at('grants') });
-      }
-    }
+    for (const path of survey.filesGranted(grants))
+      want({ path, vault: 'content', at: survey.revision.settings.at('grants') });
     return wanted.values();
   }
 
@@ -153,57 +161,69 @@ export class Parts {
     });
   }
 
-  /** A playbook that has other hosts' plays too. */
-  private playbook(path: string, entry: TreeFile, at: Position | undefined): TreeFile | undefined {
+  private namesSecrets(path: string): boolean {
+    const { survey } = this.packing;
+    return survey.remember(survey, `secrets ${path}`, () => {
+      const text = survey.revision.project.files.read(path).toString();
+      return text.includes(VAULT_MARK) || namesConnectionSecret(text);
+    });
+  }
+
+  /** A file of plays or tasks, without other hosts' plays, ciphertext and connection passwords. */
+  private tasks(wanted: Wanted, entry: TreeFile, isShared: boolean): TreeFile | undefined {
     const { survey, plays } = this.packing;
+    const { project } = survey.revision;
+    const { path } = wanted;
     const own = plays.filter((key) => key.startsWith(`${entry.path}:`));
-    const text = survey.remember(entry, String(own), () =>
-      blankOtherPlays(survey.revision.project, path, survey.root, new Set(own)),
+    const { text, mixed } = survey.remember(entry, String(own), () =>
+      isShared
+        ? blankOtherPlays(project, path, survey.root, new Set(own))
+        : { text: project.readText(path), mixed: false },
     );
     const closed = survey.isEncrypted(path);
-    if (text === undefined && closed) {
+    if (mixed && closed) {
       const hint = "Give each group's plays a file of their own, or write them as a block list with no anchors.";
       throw new TowlineError("this encrypted playbook cannot be parted into each host's plays", {
         at: { file: path, line: 1, column: 1 },
         hint,
       });
     }
-    if (text === undefined) return entry;
-    const secret = closed && own.length > 0;
-    if (secret && !this.admits(entry.path, at)) return undefined;
-    return this.stored(entry.path, `${secret ? 'opened' : 'plain'} ${own}`, () => Buffer.from(text));
+    const secret = closed && (own.length > 0 || !isShared);
+    if (secret && !this.admits(entry.path, wanted)) return undefined;
+    const scrubs = this.namesSecrets(path);
+    if (scrubs) this.scrubbed.add(path);
+    return this.stored(entry.path, `${secret ? 'opened' : 'plain'} tasks ${own}`, () =>
+      Buffer.from(scrubs ? scrubbed(text) : text),
+    );
   }
 
-  /** Whether a file of variables has a connection password, or a `!vault` value that the host does not reach. */
-  private withholdsPart(path: string, vault: FileNeed['vault']): boolean {
-    const { survey } = this.packing;
-    const { project } = survey.revision;
-    if (vault === 'variables') return this.marks.withholdsPart(project.readVariables(path));
-    const holdsVault = (): boolean => project.files.read(path).includes('$ANSIBLE_VAULT;');
-    const ofVariables = this.roles.some((role) => isInside(`${role}/vars`, path) || isInside(`${role}/defaults`, path));
-    return vault === 'nothing' && ofVariables && survey.remember(survey, `inline ${path}`, holdsVault);
+  /** Whether a file can go just as it was published. */
+  private goesWhole({ path, vault }: Wanted): boolean {
+    if (vault === 'sealed') return true;
+    const inRole = (role: string): boolean => LOADED.some((part) => isInside(`${role}/${part}`, path));
+    const isLoaded = vault === 'variables' || vault === 'tasks' || (vault === 'nothing' && this.roles.some(inRole));
+    return !(isLoaded ? this.namesSecrets(path) : this.packing.survey.isEncrypted(path));
   }
 
-  private addFile({ path, vault, at }: Omit<FileNeed, 'kind'>): void {
-    const { survey, isPasswordFile } = this.packing;
+  private addFile(wanted: Wanted): void {
+    const { survey, isPasswordFile, plays } = this.packing;
     const { project, entries } = survey.revision;
+    const { path, vault } = wanted;
     const name = survey.nameOf(path);
     const entry = entries.get(path);
     if (!entry || (isPasswordFile(path) && vault !== 'header')) return;
-    const sendable = survey.mayName(path) && !isPasswordFile(path);
-    const isWhole = vault === 'sealed' || !(survey.isEncrypted(path) || this.withholdsPart(path, vault));
+    const isShared = survey.plays.some(({ play, key }) => play.at?.file === path && !plays.includes(key));
     let file: TreeFile | undefined;
-    if (survey.plays.some(({ play, key }) => play.at?.file === path && !this.packing.plays.includes(key)))
-      file = this.playbook(path, entry, at);
-    else if (sendable && isWhole) file = entry;
+    if (!isShared && survey.mayName(path) && !isPasswordFile(path) && this.goesWhole(wanted)) file = entry;
+    else if (isShared || vault === 'tasks') file = this.tasks(wanted, entry, isShared);
     else if (vault === 'content')
-      file = this.admits(name, at) ? this.stored(name, 'opened', () => project.readFile(path).content) : undefined;
+      file = this.admits(name, wanted) ? this.stored(name, 'opened', () => project.readFile(path).content) : undefined;
     else if (vault !== 'nothing') file = this.stored(name, 'header', () => HEADER);
     if (vault === 'variables' && file !== entry)
       this.secrets.variableFiles[name] = this.marks.encode(project.readVariables(path));
     if (!file) return;
     this.files.set(name, file);
-    this.fileUses.set(name, placeName(at, survey.root));
+    this.fileUses.set(name, reasonOf(wanted, survey.root));
   }
 
   private addInputs(): void {
@@ -212,8 +232,8 @@ export class Parts {
       root,
       revision: { snapshot },
     } = survey;
-    for (const { source, name, at } of ofKind(needs, 'input')) {
-      if (!this.admits(source === 'env' ? `$${name}` : name, at)) continue;
+    for (const { source, name, ...why } of ofKind(needs, 'input')) {
+      if (!this.admits(source === 'env' ? `$${name}` : name, why)) continue;
       if (source === 'env') this.secrets.env[name] = snapshot.env[name] ?? null;
       else {
         const path = `${INPUTS}/${Object.keys(snapshot.outsideFiles).indexOf(name)}/${basename(name)}`;
@@ -224,9 +244,9 @@ export class Parts {
         this.secrets.files[portableInput(name, root)] = path;
       }
     }
-    for (const { path, update, at } of ofKind(needs, 'password')) {
+    for (const { path, update, ...why } of ofKind(needs, 'password')) {
       const name = portablePath(path, root);
-      if (this.admits(name, at)) this.secrets.passwords[name] = passwordFile(path, update);
+      if (this.admits(name, why)) this.secrets.passwords[name] = passwordFile(path, update);
     }
   }
 }

@@ -52,6 +52,7 @@ export class PeerValues {
   constructor(
     private readonly analysis: Analysis,
     private readonly passwordFile: (path: string, update: (stored: string | undefined) => string) => string,
+    private readonly isPasswordFile: (path: string) => boolean,
   ) {
     this.scopes = analysis.survey.openScopes(analysis.survey.revision.project);
   }
@@ -178,10 +179,15 @@ export class PeerValues {
       () => inventory.hosts,
       (host) => (inventory.has(String(host)) ? entry(String(host)) : undefined),
     );
+    const sendable = (path: string): string => {
+      if (!survey.mayName(path)) throw new TowlineError('this file is never sent to hosts');
+      if (this.isPasswordFile(path)) onSecret();
+      return path;
+    };
     const guarded: Project = {
       ...project,
-      readFile: (path) => steady(() => project.readFile(path)),
-      readText: (path) => steady(() => project.readText(path)),
+      readFile: (path) => steady(() => project.readFile(sendable(path))),
+      readText: (path) => steady(() => project.readText(sendable(path))),
     };
     const ladder = this.scopes.ladder(undefined, owner);
     const passwordFile: typeof this.passwordFile = (path, update) => {

@@ -29,7 +29,8 @@ function followPaths(site: Site, task: Task, module: string): void {
     withTexts(site, task.args.get(key) ?? null, (text, here) => {
       const path = text.startsWith(UNKNOWN) ? text : resolve(playOf(task).folder, text);
       if (!onlyReads(module)) need(here, { kind: 'staged', path });
-      else if (isInside(root, path) && path !== root) needFiles(here, 'files', path, task.at, { vault: 'header' });
+      else if (isInside(root, path) && path !== root)
+        needFiles(here, 'files', path, task.at, { vault: 'header', folders: true });
     });
   }
 }

@@ -268,14 +268,20 @@ export class Scan {
     return names.length === 0 ? site : { ...site, members: [...new Set([...(site.members ?? []), ...names])] };
   }
 
-  /** `'port' in hostvars[h]` reads that one key. */
+  /** `'port' in hostvars[h]` reads that one key, and `name in secrets` no member: null stands for a key that none has. */
   private compare(site: Site, { first, rest }: NodeOf<'compare'>, locals: Locals): void {
     const whole = { ...site, members: undefined };
     this.expression(whole, first, locals);
     for (const [operator, side] of rest) {
       const members = operator.endsWith('in') ? (first.kind === 'constant' ? [String(first.value)] : []) : undefined;
-      if (!(operator.endsWith('in') && asksOwnMembership(first, side)))
-        this.expression({ ...site, members }, side, locals);
+      const isOfVariable = members && rest.length === 1 && side.kind === 'name' && !REACHING.has(side.name);
+      if (!(members && asksOwnMembership(first, side)))
+        this.expression(
+          { ...site, members },
+          side,
+          locals,
+          isOfVariable ? [{ value: first.kind === 'constant' ? first.value : null }] : [],
+        );
     }
   }
 

@@ -1,14 +1,13 @@
 import { relative } from 'node:path';
 import { fnmatch } from '#shared/python/fnmatch.ts';
 import { isInside, portablePath } from '#shared/scope/paths.ts';
-import { placeName } from '#shared/scope/placement.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import type { Layer } from '#shared/variables/layer.ts';
 import type { InventoryShape, RunArguments, WireLayer } from '#shared/wire/content.ts';
 import { Analysis, type Outcome } from './analysis.ts';
 import { type Finding, type Need, ofKind } from './needs.ts';
-import { Parts } from './parts.ts';
+import { Parts, reasonOf } from './parts.ts';
 import { PeerValues } from './peers.ts';
 import type { Scope, ScopeSetting, Share } from './seam.ts';
 import { type Shared, sharePeers } from './sharing.ts';
@@ -18,7 +17,7 @@ import { toGlob, UNKNOWN } from './unknown.ts';
 /** A share, with what `check` and `explain` tell of it. */
 export interface ExplainedShare extends Share {
   readonly findings: readonly Finding[];
-  /** Each file's path, with the `FILE:LINE` that pulled it in. */
+  /** Each file's path, with the reason for it. */
   readonly files: ReadonlyMap<string, string>;
 }
 
@@ -45,7 +44,11 @@ export class Shares {
   constructor(private readonly setting: ScopeSetting) {
     this.survey = new Survey(setting);
     this.analysis = new Analysis(this.survey);
-    this.values = new PeerValues(this.analysis, (path, update) => this.passwordFile(path, update));
+    this.values = new PeerValues(
+      this.analysis,
+      (path, update) => this.passwordFile(path, update),
+      (path) => this.isPasswordFile(path),
+    );
   }
 
   /** What is wrong with the revision, whichever host it is for. */
@@ -101,7 +104,7 @@ export class Shares {
     limit: string,
   ): Omit<ExplainedShare, 'content'> & { parts: Parts; content: Omit<NonNullable<Share['content']>, 'layers'> } {
     const { survey } = this;
-    const needs = outcomes.flatMap((outcome) => outcome.needs);
+    const needs = outcomes.flatMap((outcome) => outcome.needs).sort((a, b) => Number(!b.guess) - Number(!a.guess));
     const grants = survey.grantsOf(host);
     const plays = survey.plays.filter((play) => outcomes.some((outcome) => outcome.plays.includes(play)));
     const parts = new Parts({
@@ -119,7 +122,7 @@ export class Shares {
     this.shared.set(peersKey, shared);
     const secrets = [
       ...[...parts.secretUses].map(([name, because]) => ({ name, because })),
-      ...[...shared.secrets].map(([name, at]) => ({ name, because: placeName(at, survey.root) })),
+      ...[...shared.secrets].map(([name, why]) => ({ name, because: reasonOf(why, survey.root) })),
     ];
     return {
       parts,

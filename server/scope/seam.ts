@@ -56,7 +56,7 @@ export interface ScopeSetting {
 export interface SecretUse {
   /** The same in every revision, and unique in a share: a variable's name, or a file's path. */
   readonly name: string;
-  /** `FILE:LINE` of what pulled it in. */
+  /** `FILE:LINE` of what pulled it in, and of any guess that led there. */
   readonly because: string;
 }
 

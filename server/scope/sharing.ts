@@ -1,11 +1,10 @@
 import { fnmatch } from '#shared/python/fnmatch.ts';
 import { isFactName, peerSecret } from '#shared/scope/refusals.ts';
 import type { Grant } from '#shared/settings/schema.ts';
-import type { Position } from '#shared/source/position.ts';
 import { type RawDict, Secret, Withheld } from '#shared/values/value.ts';
 import { encode } from '#shared/wire/codec.ts';
 import type { Peer, Peers } from '#shared/wire/content.ts';
-import type { Finding, PeerNeed } from './needs.ts';
+import type { Finding, PeerNeed, Pulled } from './needs.ts';
 import type { PeerValues } from './peers.ts';
 import type { Survey } from './survey.ts';
 
@@ -15,7 +14,7 @@ const KNOWN_TO_ALL = ['inventory_hostname', 'inventory_hostname_short', 'group_n
 export interface Shared {
   readonly peers: Peers;
   /** Other hosts' secrets, each with the line that pulled it in. */
-  readonly secrets: ReadonlyMap<string, Position | undefined>;
+  readonly secrets: ReadonlyMap<string, Pulled>;
   readonly findings: readonly Finding[];
 }
 
@@ -41,7 +40,7 @@ export function sharePeers(
     })),
   );
   const peers = new Map<string, { values: RawDict; named: Set<string>; silent: boolean }>();
-  const secrets = new Map<string, Position | undefined>();
+  const secrets = new Map<string, Pulled>();
   const findings = new Map<string, Finding>();
 
   for (const { owners = inventory.hosts, key: written, guessed, folder, at } of [...needs, ...granted]) {
@@ -58,7 +57,7 @@ export function sharePeers(
         );
         const value = values.value(owner, key, folder, allowed);
         const name = `hostvars['${owner}'].${key}`;
-        if (value instanceof Secret && !secrets.has(name)) secrets.set(name, at);
+        if (value instanceof Secret && !secrets.has(name)) secrets.set(name, { at });
         if (value !== undefined)
           peer.values.set(key, value instanceof Secret && only?.has(name) === false ? peerSecret(owner, key) : value);
         if (value instanceof Withheld && !value.waitingFor && !guessed && !findings.has(key)) {

@@ -1,10 +1,11 @@
 import { ancestry, type Level, type Task } from '#shared/playbook/model.ts';
+import { unreachedSecret, unsentFile } from '#shared/scope/refusals.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
 import { conceal } from '#shared/text/conceal.ts';
 import type { Raw, Withheld } from '#shared/values/value.ts';
 import type { Cohort } from './cohort.ts';
-import { type Finding, type Need, Needs } from './needs.ts';
+import { type Finding, type Guess, type Need, Needs } from './needs.ts';
 import { View } from './view.ts';
 
 /** A place in a project that some hosts of a cohort reach. */
@@ -27,6 +28,8 @@ export interface Site {
   readonly members: readonly string[] | undefined;
   /** What was read of secrets to get the names and paths in hand. Findings are stored and shown, so they hold none. */
   readonly secrets: readonly Raw[];
+  /** The first guess on the way here. */
+  readonly guess?: Guess | undefined;
 }
 
 export function rootSite(cohort: Cohort, needs: Needs, host: string, level: Level): Site {
@@ -44,8 +47,26 @@ export function rootSite(cohort: Cohort, needs: Needs, host: string, level: Leve
   };
 }
 
+/** A guess of a variable outranks any other, since it alone leads to no secret. */
+export function guessing(site: Site, guess: Guess | undefined): Site {
+  return guess && (!site.guess || guess.of === 'variable') ? { ...site, guess } : site;
+}
+
+/** What a host is told of a secret that it is not sent; nothing if this is no secret. */
+function refusalOf({ cohort: { survey } }: Site, what: Need): Withheld | undefined {
+  if (what.kind === 'file') return survey.isEncrypted(what.path) ? unsentFile(survey.nameOf(what.path)) : undefined;
+  if (what.kind === 'secret') return unreachedSecret(what.name);
+  return what.kind === 'input' || what.kind === 'password' ? unreachedSecret('NAME') : undefined;
+}
+
 export function need(site: Site, what: Need): void {
-  site.needs.list.push(what);
+  const { guess, cohort } = site;
+  const refusal = guess?.of === 'variable' && refusalOf(site, what);
+  if (!refusal) site.needs.list.push(guess ? { ...what, guess } : what);
+  else if (!cohort.grants.some(({ secrets }) => secrets.length > 0)) {
+    const message = 'only the host knows which variable this reads, so it is not sent the secrets of those that fit';
+    tell(site, { level: 'warning', message, at: guess?.at, hint: refusal.hint });
+  }
 }
 
 export function tell(site: Site, finding: Finding): void {
@@ -76,7 +97,10 @@ export function isNew(site: Site, key: string): boolean {
   const shared =
     site.level.kind === 'task' && !site.level.keywords.has('vars') ? (site.level.parent as Level) : site.level;
   const context = site.loop ?? ancestry(shared).find(own) ?? shared;
-  return site.needs.isNew(context, `${site.hostOnly} ${[...site.unknown]} ${site.level.at?.file} ${key}`);
+  return site.needs.isNew(
+    context,
+    `${site.hostOnly} ${site.guess?.of} ${[...site.unknown]} ${site.level.at?.file} ${key}`,
+  );
 }
 
 /**

@@ -6,18 +6,20 @@ import type { Play } from '#shared/playbook/model.ts';
 import { collectionRoots } from '#shared/playbook/role-search.ts';
 import { FolderIndex } from '#shared/project/folder-index.ts';
 import type { Project } from '#shared/project/project.ts';
+import { fnmatch } from '#shared/python/fnmatch.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import { firstHost, isLocalhostPlay } from '#shared/scope/placement.ts';
 import { playKey } from '#shared/scope/plays.ts';
 import type { Grant } from '#shared/settings/schema.ts';
 import type { Outside } from '#shared/templating/setting.ts';
-import { isScalar, type Raw } from '#shared/values/value.ts';
+import { isScalar, type Raw, Secret } from '#shared/values/value.ts';
 import { DEFAULT_OPTIONS, type ScopeOptions, Scopes } from '#shared/variables/scopes.ts';
 import { sealedOutside } from './outside.ts';
 import type { Revision, ScopeSetting } from './seam.ts';
 
 /** Magic variables that differ from host to host. */
 const PERSONAL = ['inventory_hostname', 'inventory_hostname_short', 'group_names', 'ansible_host', 'ansible_ssh_host'];
+export const VAULT_MARK = '$ANSIBLE_VAULT;';
 const VARIABLE_FOLDERS = /(^|\/)(group_vars|host_vars)\//;
 
 export interface SurveyedPlay {
@@ -35,6 +37,10 @@ export interface SurveyedPlay {
 export function isInert(raw: Raw | undefined): boolean {
   if (raw === undefined || isScalar(raw)) return true;
   return (Array.isArray(raw) || raw instanceof Map) && [...raw.values()].every(isInert);
+}
+
+export function holdsSecret(raw: Raw): boolean {
+  return raw instanceof Secret || ((Array.isArray(raw) || raw instanceof Map) && [...raw.values()].some(holdsSecret));
 }
 
 /** What is true of a revision for every host. */
@@ -127,6 +133,22 @@ export class Survey {
 
   isEncrypted(path: string): boolean {
     return this.remember(this, path, () => this.revision.project.isEncrypted(path));
+  }
+
+  /** Whether a file is a vault or has `!vault` values. It is read whole. */
+  holdsVault(path: string): boolean {
+    return this.remember(this, `vault ${path}`, () => this.revision.project.files.read(path).includes(VAULT_MARK));
+  }
+
+  /** The files that towline.yml grants, whatever the plays name. */
+  filesGranted(grants: readonly Grant[]): string[] {
+    return grants.flatMap((grant) =>
+      this.remember(grant, 'files', () => {
+        const globs = grant.files.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/*`]);
+        const all = globs.length > 0 ? this.files.filesUnder(this.root) : [];
+        return all.filter((path) => globs.some((glob) => fnmatch(this.nameOf(path), glob)));
+      }),
+    );
   }
 
   /** A number that tells objects apart in a key. */

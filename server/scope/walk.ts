@@ -20,11 +20,11 @@ import { ParseError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { conceal } from '#shared/text/conceal.ts';
 import { isDict, isScalar, sourceOf } from '#shared/values/value.ts';
-import type { Cohort } from './cohort.ts';
+import { type Cohort, guessOf, joinsInto } from './cohort.ts';
 import { verdictOf } from './conditions.ts';
 import { needLoaded } from './files.ts';
 import { checkSharedCondition, checkSharedFacts } from './first-host.ts';
-import { follow, followCondition, followName } from './follow.ts';
+import { follow, followCondition, followName, namesAt } from './follow.ts';
 import { includeVarsFiles, walkInclude } from './includes.ts';
 import { lintPlay, lintTask } from './lints.ts';
 import { followModule } from './modules.ts';
@@ -82,17 +82,10 @@ function followKeywords(site: Site): void {
 }
 
 function followGranted(site: Site): void {
-  const { cohort, level, host } = site;
-  const globs = cohort.grants.flatMap(({ from, secrets }) => (from === undefined ? secrets : []));
-  if (globs.length === 0) return;
-  const possible = cohort.possibleLayers.flatMap(({ values }) => [...values.keys()].map(String));
-  const at = cohort.survey.revision.settings.at('grants');
-  for (const name of new Set([
-    ...cohort.ladder(level, host, playOf(level).folder).names(),
-    ...possible,
-    ...cohort.survey.lively,
-  ])) {
-    if (globs.some((glob) => fnmatch(name, glob))) followName(site, name, [], at);
+  const { grants, survey } = site.cohort;
+  const globs = grants.flatMap(({ from, secrets }) => (from === undefined ? secrets : []));
+  for (const name of globs.length > 0 ? namesAt(site) : []) {
+    if (globs.some((glob) => fnmatch(name, glob))) followName(site, name, [], survey.revision.settings.at('grants'));
   }
 }
 
@@ -117,8 +110,8 @@ function followNotify(site: Site, task: Task): void {
 }
 
 export function walkHandlers(site: Site, handlers: readonly Task[]): void {
-  for (const handler of handlers.filter((each) => site.needs.isNew(each, 'handler'))) {
-    const here = { ...rootSite(site.cohort, site.needs, site.host, handler), certain: false };
+  for (const handler of handlers.filter((each) => site.needs.isNew(each, `handler ${site.guess?.of}`))) {
+    const here = { ...rootSite(site.cohort, site.needs, site.host, handler), certain: false, guess: site.guess };
     follow(here, handler.keywords.get('name') ?? null, handler.at);
     walkStep(here, handler);
   }
@@ -277,9 +270,11 @@ function walkPlay(site: Site, play: Play): void {
 export function walkCohort(cohort: Cohort, host: string, matched: readonly SurveyedPlay[]): Needs {
   const needs = new Needs();
   for (const play of cohort.plays) {
+    const surveyed = cohort.surveyed(play);
     const site = {
       ...rootSite(cohort, needs, host, play),
-      certain: matched.includes(cohort.surveyed(play)) && cohort.surveyed(play).hosts.size > 0,
+      certain: matched.includes(surveyed) && surveyed.hosts.size > 0,
+      guess: matched.includes(surveyed) ? undefined : guessOf(joinsInto(surveyed, cohort.changes.joins)),
     };
     guarded(site, () => walkPlay(site, play));
   }

@@ -5,6 +5,8 @@ import { locate, type Position, positionOf } from '../source/position.ts';
 import { isDict, type Raw, type RawDict } from '../values/value.ts';
 import { loadYaml } from '../yaml/load.ts';
 
+const DASH = /^\ufeff? *-( |$)/;
+
 /** Names a play in `Tree.plays`. */
 export function playKey(at: Position | undefined, root: string): string {
   return at ? `${relative(root, at.file)}:${at.line}:${at.column}` : '';
@@ -28,34 +30,45 @@ function isOther(entry: Raw, root: string, plays: ReadonlySet<string>): entry is
 }
 
 /**
- * A playbook's text with other hosts' plays blanked, and its own on the lines where they were. Nothing if its layout
- * does not allow that: when plays share a line, or one uses another's anchor.
+ * A playbook's text with other hosts' plays blanked, and its own on the lines where they were. It is `mixed` if some
+ * had to stay: one whose anchor is used, or all if plays share a line.
  */
 export function blankOtherPlays(
   project: Project,
   file: string,
   root: string,
   plays: ReadonlySet<string>,
-): string | undefined {
+): { text: string; mixed: boolean } {
   const entries = project.readYaml(file) as Raw[];
-  const lines = project.readText(file).split(/\r\n?|\n/);
-  const starts = entries.map((entry) => (positionOf(entry as object)?.line ?? 0) - 1);
-  for (const [index, entry] of entries.entries()) {
-    const start = starts[index] as number;
-    if (!isOther(entry, root, plays)) continue;
-    const dash = /^\ufeff? *- +/.exec(lines[start] ?? '')?.[0];
-    if (!dash) return undefined;
-    lines.fill('', start, starts[index + 1])[start] = dash + JSON.stringify(Object.fromEntries(hollow(entry)));
+  const whole = { text: project.readText(file), mixed: true };
+  const lines = whole.text.split(/\r\n?|\n/);
+  const lineOf = (entry: Raw): number => (positionOf(entry as object)?.line ?? 0) - 1;
+  const aliases = new Set<string>();
+  const names = (text: string, pattern: RegExp): string[] => text.match(pattern) ?? [];
+  let [end, mixed] = [lines.length, false];
+  for (const entry of entries.toReversed()) {
+    let start = lineOf(entry);
+    while (start >= 0 && !DASH.test(lines[start] as string)) start--;
+    if (start < 0 || start >= end) return whole;
+    const text = lines.slice(start, end).join('\n');
+    if (isOther(entry, root, plays) && !names(text, /(?<=&)[\w-]+/g).some((anchor) => aliases.has(anchor))) {
+      const dash = DASH.exec(lines[start] as string)?.[0].trimEnd();
+      lines.fill('', start, end)[start] = `${dash} ${JSON.stringify(Object.fromEntries(hollow(entry)))}`;
+    } else {
+      mixed ||= isOther(entry, root, plays);
+      for (const alias of names(text, /(?<=\*)[\w-]+/g)) aliases.add(alias);
+    }
+    end = start;
   }
   const text = lines.join('\n');
   try {
     const again = loadYaml(text, { file, trusted: false }) as Raw[];
-    return String(again.map((entry) => (positionOf(entry as object)?.line ?? 0) - 1)) === String(starts)
-      ? text
-      : undefined;
+    const stays = (entry: Raw, index: number): boolean =>
+      isOther(entry, root, plays) || lineOf(again[index] ?? []) === lineOf(entry);
+    return again.length === entries.length && entries.every(stays) ? { text, mixed } : whole;
   } catch (error) {
     asTowlineError(error);
-    return undefined;
+    return whole;
   }
 }
 

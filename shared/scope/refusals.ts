@@ -4,9 +4,15 @@ import { placeName } from './placement.ts';
 
 // What a host is told when it reaches for something that it was not sent. `towline check` says the same beforehand.
 
+const CONNECTIONS = 'ssh|paramiko|libssh|winrm|psrp|httpapi|netconf|kubectl|oc|aws_ssm|vmware|vmware_tools';
+const BECOMES = 'become|sudo|su|doas|runas|dzdo|enable|ksu|machinectl|pbrun|pfexec|pmrun|sesu';
+const CREDENTIALS = 'pass(word)?|private_key(_passphrase|_password)?';
+const TOKENS = '(session_)?token|(api|session|secret_access)_key';
+
 /** Variables that only a controller needs, to log in or become another user. */
-export const CONNECTION_SECRET =
-  /^ansible_((ssh|paramiko|winrm|psrp|httpapi|become|sudo|su|doas|runas)_)?(pass(word)?|private_key(_passphrase)?)$/;
+export const CONNECTION_SECRET: RegExp = new RegExp(
+  `^ansible_(((${CONNECTIONS}|${BECOMES})_)?(${CREDENTIALS})|(${CONNECTIONS})_(${TOKENS}))$`,
+);
 
 /** Of the names that start with `ansible_`, these are set by the project or the run. All others are facts. */
 const NOT_FACTS =
@@ -30,6 +36,13 @@ export function connectionSecret(name: string): Withheld {
 export function unreachedSecret(name: string): Withheld {
   return new Withheld(
     `the secret '${name}' was not sent to this host, because nothing that it runs names it`,
+    grant(`secrets: [${name}]`),
+  );
+}
+
+export function guessedGroupSecret(name: string): Withheld {
+  return new Withheld(
+    `the secret '${name}' of a group that only group_by on the host can choose is not sent`,
     grant(`secrets: [${name}]`),
   );
 }
