@@ -4,7 +4,7 @@ import { Range } from '../python/types.ts';
 import { TowlineError } from '../source/error.ts';
 import { defined } from '../values/absence.ts';
 import { isPartial } from '../values/lazy.ts';
-import { isPlain, isSettled, markSettled } from '../values/settled.ts';
+import { isPlain, isSettled } from '../values/settled.ts';
 import { type Dict, OMIT, PyObject, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
 
 /** What `a if b` gives when `b` is false: it is not defined, yet it is empty text, false, and nothing to loop over. */
@@ -47,10 +47,9 @@ function finalObject(value: PyObject, placeholder: Placeholder | undefined): Val
  */
 export type Use = 'storing' | 'looping' | 'printing' | 'lookup';
 
-/** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. The top level is new. */
+/** Plain data: every member read, tuples and ranges made lists, and omitted members dropped. It may be shared. */
 export function finalize(root: Value, placeholder?: Placeholder, use: Use = 'storing'): Value {
-  if (typeof root !== 'object' || root === null) return root;
-  if (isSettled(root)) return markSettled(root instanceof Map ? new Map(root) : (root as Value[]).slice());
+  if (typeof root !== 'object' || root === null || isSettled(root)) return root;
   let count = 0;
   const visit = (value: Value, depth: number): Value => {
     if (typeof value !== 'object' || value === null) return value;
