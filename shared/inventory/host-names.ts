@@ -3,8 +3,13 @@ import type { Position } from '../source/position.ts';
 import { MAX_HOSTS } from './graph.ts';
 
 const RANGE = /\[(?:[a-z]:[a-z]|[\da-f]+:[\da-f]+)(?::\d+)?\]/gi;
-const LABEL = /^[\p{L}\p{N}_](?:[\p{L}\p{N}_-]*[\p{L}\p{N}])?$|^[\p{L}\p{N}]$/u;
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
+
+function isLabel(text: string): boolean {
+  // Unicode's classes take most of a millisecond to compile.
+  const plain = /[^ -~]/.test(text) ? text.replace(/[\p{L}\p{N}]/gu, 'a') : text;
+  return /^\w(?:[\w-]*[^\W_])?$/.test(plain);
+}
 
 function isIpv6(text: string): boolean {
   return /^[\da-f:.]+$/i.test(text) && URL.canParse(`http://[${text}]`);
@@ -15,7 +20,7 @@ export function readAddress(text: string): { name: string; port?: bigint } | und
   const withPort = /^\[(.+)\]:(\d+)$/.exec(text) ?? /^((?:[^:[\]]|\[[^\]]*\])*):(\d+)$/.exec(text);
   const name = withPort?.[1] ?? text;
   const sample = name.replace(RANGE, '1');
-  if (!sample.split('.').every((label) => LABEL.test(label)) && !isIpv6(sample)) return undefined;
+  if (!sample.split('.').every(isLabel) && !isIpv6(sample)) return undefined;
   return withPort ? { name, port: BigInt(withPort[2] as string) } : { name };
 }
 

@@ -20,7 +20,6 @@ const WHITE_SPACE = new RegExp(`[${SPACE}]+`, 'y');
 const FLOAT = new RegExp(`(?<!\\.)${DIGITS}(?:(?:\\.${DIGITS})?e[+-]?${DIGITS}|\\.${DIGITS})`, 'iy');
 const INTEGER = /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy;
 const ASCII_NAME = /[a-zA-Z_]\w*(?![\w\u00aa-\uffff])/y;
-const NAME = /\p{XID_Continue}+/uy;
 const STRING = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/sy;
 const OPERATOR = /\/\/|\*\*|[=!<>]=|[-+/*%~[\](){}<>=.:|,;]/y;
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
@@ -187,7 +186,7 @@ export class Lexer {
         if (next === '(' || next === '[' || next === '{') open.push(at);
         else if (next === ')' || next === ']' || next === '}') this.close(at, open.pop());
         this.emit('operator', at, text.slice(at, this.index), null);
-      } else if (this.skip(NAME)) this.emit('symbol', at, text.slice(at, this.index), null);
+      } else if (this.skip(/\p{XID_Continue}+/uy)) this.emit('symbol', at, text.slice(at, this.index), null);
       else if (!this.skip(WHITE_SPACE)) {
         this.fail(`unexpected character '${String.fromCodePoint(text.codePointAt(at) as number)}'`, at, at);
       }

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type * as Bcrypt from 'bcryptjs';
 import { TowlineError } from '../source/error.ts';
+import { remembered } from '../text/remembered.ts';
 import { Random } from './random.ts';
 
 // crypt(3)'s formats, as passlib writes them. SHA-crypt follows Ulrich Drepper's specification; the npm package for it
@@ -149,7 +150,5 @@ export function hashPassword(password: string, name: string, options: CryptOptio
   }
   if (rounds < least || rounds > most) throw new TowlineError(`${name} takes from ${least} to ${most} rounds`);
   const key = JSON.stringify([password, name, salt, rounds, ident]);
-  const hash = known.get(key) ?? scheme.hash(bytes, salt, rounds, ident);
-  known.set(key, hash);
-  return hash;
+  return remembered(known, key, () => scheme.hash(bytes, salt, rounds, ident));
 }

@@ -1,3 +1,5 @@
+import { remembered } from '../text/remembered.ts';
+
 const compiled = new Map<string, RegExp>();
 
 function literal(character: string): string {
@@ -27,7 +29,5 @@ function compile(pattern: string): RegExp {
 
 /** Python's `fnmatchcase`: a shell pattern in which `*` also matches `/` and a leading dot. */
 export function fnmatch(name: string, pattern: string): boolean {
-  const expression = compiled.get(pattern) ?? compile(pattern);
-  compiled.set(pattern, expression);
-  return expression.test(name);
+  return remembered(compiled, pattern, () => compile(pattern)).test(name);
 }

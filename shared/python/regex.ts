@@ -121,25 +121,12 @@ export class Regex {
     return this.first('whole', text);
   }
 
-  private matches(text: string): Match[] {
-    return Array.from(this.all(text), (found) => new Match(found, this.translation));
-  }
-
   findAll(text: string): Value[] {
-    return this.matches(text).map((match) => {
+    return Array.from(this.all(text), (found) => {
+      const match = new Match(found, this.translation);
       const groups = match.groups().map((group) => group ?? '');
       return groups.length > 1 ? tuple(groups) : (groups[0] ?? match.group());
     });
-  }
-
-  split(text: string): (string | null)[] {
-    let from = 0;
-    const parts = this.matches(text).flatMap((match) => {
-      const before = text.slice(from, match.start);
-      from = match.end;
-      return [before, ...match.groups()];
-    });
-    return [...parts, text.slice(from)];
   }
 
   /** Python's `subn`. A `most` of 0 means all. */

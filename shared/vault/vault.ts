@@ -1,5 +1,6 @@
 import { placed, TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
+import { remembered } from '../text/remembered.ts';
 import { Secret } from '../values/value.ts';
 import { decrypt, type VaultKey } from './cipher.ts';
 import { readEnvelope } from './format.ts';
@@ -32,13 +33,7 @@ export function unlock(
 export function passwordVault(keys: readonly VaultKey[], matchOnly = false): Vault {
   // Deriving a key is slow by design, and a value is opened at each read.
   const opened = new Map<string, Buffer>();
-  return {
-    open(vaultText) {
-      const plain = opened.get(vaultText) ?? unlock(vaultText, keys, matchOnly).plain;
-      opened.set(vaultText, plain);
-      return plain;
-    },
-  };
+  return { open: (vaultText) => remembered(opened, vaultText, () => unlock(vaultText, keys, matchOnly).plain) };
 }
 
 export const NO_VAULT: Vault = passwordVault([]);
