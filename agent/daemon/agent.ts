@@ -10,7 +10,7 @@ import { enrolledIdentity } from './identity.ts';
 import { contentKey, type Job, type Letter, storedManifest } from './job.ts';
 import { exclusively } from './lock.ts';
 import { log } from './log.ts';
-import { drainOutbox } from './outbox.ts';
+import { drainOutbox, enqueue } from './outbox.ts';
 import { localPause, reportPause } from './pause.ts';
 import { bootId } from './processes.ts';
 import { answerRotation, mendBlobs, pruneBlobs, pull } from './pull.ts';
@@ -143,6 +143,18 @@ export class Agent {
     await this.unlessRefused('The pause', reportPause(this.client));
     await answerRotation(this.client);
     await this.unlessRefused('The set of facts', reportFacts(this.client));
+  }
+
+  /** Queues a failed run for a fault that keeps any from starting. The host would otherwise seem well, as it still calls. */
+  reportFault(fault: string): void {
+    try {
+      const manifest = storedManifest.read();
+      const afresh = { manifest, history: {}, last: undefined, pause: undefined, boot: bootId(), now: Date.now() };
+      const decision = decide(afresh, 'manual');
+      if ('job' in decision) enqueue(failedRun(decision.job, fault));
+    } catch (error) {
+      log.error(`That could not be reported: ${messageOf(error)}`);
+    }
   }
 
   /** Reboots if the last run asked for it. Its report goes first, if it can. */

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import type { ConnectionOptions } from 'node:tls';
 import type { Dispatcher } from 'undici';
 import tunnel from 'undici/lib/api/api-connect.js';
@@ -125,6 +126,8 @@ export class Client {
       const cause = error instanceof AggregateError ? error.errors[0] : error;
       throw new Unavailable(`Cannot reach ${url}: ${messageOf(cause)}`);
     };
+    // undici frees a connection a turn of the event loop after its answer, and would open another meanwhile.
+    await setImmediate();
     this.dispatcher ??= this.connect();
     const answer = await request
       .call(this.dispatcher, {

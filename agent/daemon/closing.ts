@@ -18,6 +18,15 @@ export const storedRunning: Stored<Running> = new Stored('running.json', 'casual
 
 export type RunResult = Omit<PlanResult, 'plan'>;
 
+/** A damaged journal fails the run, and must not keep that from being reported. */
+function readableTopics(): string[] {
+  try {
+    return pendingTopics();
+  } catch {
+    return [];
+  }
+}
+
 export function letterOf(
   job: Job,
   result: RunResult,
@@ -26,7 +35,7 @@ export function letterOf(
   if (job.plan) return { plan: { ...result, plan: job.plan.id } };
   const { id, sequence, revision, trigger, converge, check, startedAt } = job;
   const milliseconds = Math.min(Math.max(Date.now() - startedAt, 0), 2 ** 31 - 1);
-  const pendingHandlers = pendingTopics();
+  const pendingHandlers = readableTopics();
   return {
     report: {
       ...result,

@@ -1,15 +1,15 @@
 import { watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { DEFAULT_SCHEDULE } from '#shared/wire/manifest.ts';
 import { Agent, type Turn } from './agent.ts';
 import { backoff } from './backoff.ts';
 import { Refusal, Unavailable } from './client.ts';
-import { type Occasion, retryWaitMs } from './decision.ts';
+import { type Occasion, retryWaitMs, type Situation } from './decision.ts';
 import { DriftWatch } from './drift.ts';
 import { agentFolder } from './folder.ts';
+import { storedLastRun } from './history.ts';
 import { storedManifest } from './job.ts';
-import { log } from './log.ts';
+import { explain, log } from './log.ts';
 import { announceReady, notifySystemd } from './notify.ts';
 import { storedPause } from './pause.ts';
 import { Ticker } from './schedule.ts';
@@ -19,12 +19,15 @@ import { confirmUpgrade, mindTrial, upgradeIfOffered } from './upgrade.ts';
 
 /** Under the 60 s after which common proxies give up on a silent request. */
 const POLL_SECONDS = 50;
+/** How long the next poll is put off, so that a run's report can take its connection. */
+const LEND_MS = 30_000;
 const UPGRADE_CHECK_MS = 3_600_000;
 /** A run that ended this shortly before the start may be what restarted the agent, and must not be run again for it. */
 const JUST_RAN_MS = 5000;
 
-function explain(error: unknown): string {
-  return error instanceof TowlineError && error.hint ? `${error.message}. ${error.hint}` : messageOf(error);
+function occasionAtStart({ last, boot, now }: Situation, startedAt: number): Occasion | undefined {
+  if (last?.boot !== boot) return 'boot';
+  return last.endedAt >= startedAt - JUST_RAN_MS && last.endedAt <= now ? undefined : 'schedule';
 }
 
 /** Lets a loop sleep until there is something for it. A ring that comes while it is busy is kept. */
@@ -32,9 +35,15 @@ class Bell {
   private rung = false;
   private wake: (() => void) | undefined;
 
+  /** Whether its loop is asleep, with nothing to do. */
+  get quiet(): boolean {
+    return this.wake !== undefined;
+  }
+
   ring(): void {
     this.rung = true;
     this.wake?.();
+    this.wake = undefined;
   }
 
   async heard(): Promise<void> {
@@ -59,16 +68,19 @@ class Daemon {
   private revoked = false;
   private resting: string | undefined;
   private upgradeCheckAt = 0;
+  /** How many turns have ended, and of how many the server has had the chance to hear. */
+  private readonly turns = { ended: 0, told: 0 };
+  private readonly told = new Bell();
 
   async run(): Promise<void> {
     const { host, url } = this.agent.client.identity;
     log.info({ host, url }, `Started as ${host}, with the server ${url}`);
     announceReady();
     mindTrial();
-    watch(agentFolder(), (_, name) => (name === storedPause.name || name === 'last-run.json') && this.work.ring()).on(
-      'error',
-      () => {},
-    );
+    watch(
+      agentFolder(),
+      (_, name) => (name === storedPause.name || name === storedLastRun.name) && this.work.ring(),
+    ).on('error', () => {});
     const heard = new Bell();
     await Promise.all([this.listen(heard), this.converge(heard), this.tell()]);
   }
@@ -86,7 +98,9 @@ class Daemon {
       const began = performance.now();
       const wasOnline = this.agent.online;
       try {
-        const wait: number = wasOnline && !cutShort ? POLL_SECONDS : 0;
+        const tick = this.ticker.next ?? Number.POSITIVE_INFINITY;
+        const usual: number = wasOnline && !cutShort ? POLL_SECONDS : 0;
+        const wait = Math.min(usual, Math.max(0, tick - Date.now()) / 1000);
         const fresh = await this.agent.pull(wait);
         cutShort = !fresh && performance.now() - began < (wait - 1) * 1000;
         if (failures > 0) log.info('The server answers again');
@@ -99,6 +113,9 @@ class Daemon {
         this.post.ring();
         heard.ring();
         if (cutShort) await sleep(Math.max(0, began + 1000 - performance.now()));
+        else if (fresh) await this.lendConnection();
+        else if (wait < usual)
+          await sleep(Math.min(Math.max(tick - Date.now(), 0), 1000) + 1).then(() => this.lendConnection());
       } catch (error) {
         this.revoked ||= error instanceof Refusal && error.status === 401;
         if (explain(error) !== complaint) log[error instanceof Unavailable ? 'warn' : 'error'](explain(error));
@@ -111,12 +128,23 @@ class Daemon {
     }
   }
 
+  /** A second connection would cost the server more than the run's report does, so a poll ends at a tick and waits. */
+  private async lendConnection(): Promise<void> {
+    const awaited = this.turns.ended + (this.work.quiet ? 0 : 1);
+    let late = false;
+    const timer = setTimeout(() => {
+      late = true;
+      this.told.ring();
+    }, LEND_MS);
+    while (this.turns.told < awaited && !late) await this.told.heard();
+    clearTimeout(timer);
+  }
+
   private async tell(): Promise<void> {
     for (let failures = 0; ; ) {
       if (failures === 0) await this.post.heard();
       try {
-        if (this.agent.online) await this.agent.sendReports();
-        if (this.agent.online) await this.agent.sendNews();
+        await this.sendAll();
         failures = 0;
         collectWhenQuiet();
       } catch (error) {
@@ -126,25 +154,36 @@ class Daemon {
     }
   }
 
+  private async sendAll(): Promise<void> {
+    const { ended } = this.turns;
+    try {
+      if (this.agent.online) await this.agent.sendReports();
+      if (this.agent.online) await this.agent.sendNews();
+    } finally {
+      this.turns.told = ended;
+      this.told.ring();
+    }
+  }
+
   private async converge(heard: Bell): Promise<void> {
     const startedAt = Date.now();
-    await Promise.all([this.agent.recover(), heard.heard()]);
-    const { last, boot } = this.agent.situation();
-    if (last?.boot !== boot) this.occasion = 'boot';
-    else if (
-      Math.abs(last.endedAt - startedAt) > JUST_RAN_MS &&
-      !(last.endedAt > startedAt && last.endedAt <= Date.now())
-    )
-      this.occasion = 'schedule';
-    for (let failures = 0; ; ) {
+    let started = false;
+    await heard.heard();
+    for (let failures = 0, complaint = ''; ; ) {
       try {
+        if (!started) await this.agent.recover();
+        if (!started) this.occasion = occasionAtStart(this.agent.situation(), startedAt);
+        started = true;
         await this.takeTurn();
-        failures = 0;
-        await this.work.heard();
+        [failures, complaint] = [0, ''];
       } catch (error) {
         log.error(explain(error));
-        await sleep(backoff(++failures));
+        if (explain(error) !== complaint) this.agent.reportFault(explain(error));
+        [failures, complaint] = [failures + 1, explain(error)];
       }
+      this.turns.ended++;
+      this.post.ring();
+      await (failures > 0 ? sleep(backoff(failures)) : this.work.heard());
     }
   }
 

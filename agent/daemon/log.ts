@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
 import { type Logger, pino } from 'pino';
+import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { printable } from '#shared/text/printable.ts';
 
 /** syslog's priorities by pino's level. The journal reads one from the start of each line (sd-daemon(3)). */
@@ -13,6 +14,11 @@ let format: LogFormat = 'text';
 export function chooseLogFormat(chosen: LogFormat | undefined, unwatched: LogFormat): void {
   const inJournal = process.env.JOURNAL_STREAM !== undefined && process.env.INVOCATION_ID !== undefined;
   format = chosen ?? (process.stdout.isTTY ? 'text' : inJournal ? 'journal' : unwatched);
+}
+
+/** An error in one line, with what to do about it. */
+export function explain(error: unknown): string {
+  return error instanceof TowlineError && error.hint ? `${error.message}. ${error.hint}` : messageOf(error);
 }
 
 function write(record: string): void {

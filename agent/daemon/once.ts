@@ -1,8 +1,8 @@
 import { messageOf, TowlineError } from '#shared/source/error.ts';
-import { Agent } from './agent.ts';
+import { Agent, type Turn } from './agent.ts';
 import { Refusal } from './client.ts';
 import type { Occasion, Situation } from './decision.ts';
-import { log } from './log.ts';
+import { explain, log } from './log.ts';
 import { queuedNames } from './outbox.ts';
 import { takeTick } from './schedule.ts';
 import { withoutTiering } from './thrift.ts';
@@ -30,7 +30,13 @@ export async function once(worker: Worker, timer: boolean): Promise<number> {
     if (error instanceof Refusal || !agent.situation().manifest) throw error;
     log[agent.trouble ? 'error' : 'warn'](`${messageOf(error)}. The last verified manifest runs.`);
   }
-  const { letter, rest } = await agent.turn(timer ? await timersOccasion(agent.situation()) : 'manual', worker);
+  const turn = async (): Promise<Turn> =>
+    agent.turn(timer ? await timersOccasion(agent.situation()) : 'manual', worker);
+  const { letter, rest } = await turn().catch(async (error) => {
+    agent.reportFault(explain(error));
+    await agent.sendReports().catch(() => {});
+    throw error;
+  });
   if (rest) log.info(rest);
   try {
     if (agent.online) {

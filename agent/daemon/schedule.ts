@@ -40,6 +40,8 @@ export async function runTimes(cron: string, host: string): Promise<number[]> {
 
 /** Calls `onTick` at each of a host's run times. */
 export class Ticker {
+  /** When the next one is, if that is known. */
+  next: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   private following: { cron: string; host: string } | undefined;
 
@@ -54,6 +56,7 @@ export class Ticker {
 
   private async arm(following: { cron: string; host: string }, known: number[]): Promise<void> {
     let times = known.filter((time) => time > Date.now());
+    this.next = undefined;
     if (times.length === 0) {
       times = await runTimes(following.cron, following.host).catch((error) => {
         log.error(
@@ -63,7 +66,8 @@ export class Ticker {
       });
     }
     if (following !== this.following) return;
-    const wait = (times[0] ?? 0) - Date.now();
+    [this.next] = times;
+    const wait = (this.next ?? 0) - Date.now();
     const expected = Date.now() + Math.min(wait, LONGEST_WAIT_MS);
     this.timer = setTimeout(
       () => {

@@ -10,8 +10,9 @@ const FORMAT = 1;
 /**
  * `durable` is on the disk when the call returns, or the call throws. `kept` is the same, but a full disk sends it to the
  * runtime folder so that the agent goes on working. `casual` is `kept` without the wait: a power cut may lose it.
+ * `fetched` is `kept` for what the server can send again. Damage to these last two counts as absence.
  */
-type Keeping = 'durable' | 'kept' | 'casual';
+type Keeping = 'durable' | 'kept' | 'casual' | 'fetched';
 
 function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException | undefined)?.code ?? '';
@@ -70,7 +71,7 @@ export class Stored<T> {
         if (format <= FORMAT) return value;
         throw new TowlineError(`${path} was written by a newer Towline`, { hint: 'Upgrade the agent.' });
       } catch (error) {
-        if (error instanceof SyntaxError && this.keeping !== 'casual') {
+        if (error instanceof SyntaxError && ['durable', 'kept'].includes(this.keeping)) {
           throw new TowlineError(`${path} is damaged`, { hint: 'Restore it from a backup, or delete it.' });
         }
         if (errorCode(error) === 'EACCES') {

@@ -373,3 +373,20 @@ test('a folder that is deleted is watched again once it is back', async () => {
     await soon(() => read('a/b/conf')).toBe('x');
   }
 });
+
+test('a damaged manifest is fetched again, and a damaged journal or history is a failure that the server hears of', async () => {
+  const { server, agent, publish, run, read, path } = await fleet();
+  const failure = async () => (await server.status()).web1.failure?.message;
+  await publish('  tasks:\n    - copy: { content: x, dest: "{{ out }}/conf" }\n');
+  await run();
+  writeFiles(agent.folder, { 'manifest.json': '', 'journal.json': '\0\0' });
+  await run(2);
+  expect(await failure()).toMatch(/journal.json is damaged/);
+  rmSync(join(agent.folder, 'journal.json'));
+  writeFiles(agent.folder, { 'history.json': '{"format":1,"va' });
+  rmSync(path('conf'));
+  agent.start();
+  await soon(failure).toMatch(/history.json is damaged/);
+  rmSync(join(agent.folder, 'history.json'));
+  await soon(() => read('conf')).toBe('x');
+});
