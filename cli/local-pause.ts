@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { TowlineError } from '#shared/source/error.ts';
 import { parseDuration } from '#shared/text/duration.ts';
 import { printable } from '#shared/text/printable.ts';
+import { writeNotice, writeOutput } from './output/streams.ts';
 
 export interface PauseFlags {
   readonly reason?: string;
@@ -16,8 +17,8 @@ export function addPauseOptions(command: Command): Command {
 }
 
 function finish(done: string, untold: string | undefined): void {
-  process.stdout.write(`${printable(done)}\n`);
-  if (untold) process.stderr.write(`[WARNING]: ${printable(untold)}. The agent will tell the server later.\n`);
+  writeOutput(`${printable(done)}\n`);
+  if (untold) writeNotice(`[WARNING]: ${printable(untold)}. The agent will tell the server later.\n`);
 }
 
 export async function pauseThisHost({ reason = '', for: duration }: PauseFlags): Promise<void> {

@@ -3,8 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { showProgress, withProgress } from '../cli/output/progress.ts';
+import { writeNotice } from '../cli/output/streams.ts';
 import { everyCommand } from './support/commands.ts';
 import { ROOT, towline } from './support/towline.ts';
+
+vi.mock('../cli/output/streams.ts');
 
 test('every command has help with an example, and the examples use only flags that exist', async () => {
   const commands = await everyCommand();
@@ -41,17 +44,16 @@ test('bash completes commands, subcommands, flags and choices', async () => {
 
 test('in a pipe, only slow work shows progress, in plain lines', async () => {
   vi.useFakeTimers();
-  const written = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
   await withProgress('quick', async () => {});
   await withProgress('starting', async () => {
     showProgress('web1:\n\x1b[2J');
     vi.advanceTimersByTime(60_000);
+    vi.setSystemTime(Date.now() + 60_000);
+    showProgress('busy, with no timer');
   });
   vi.advanceTimersByTime(60_000);
-  const lines = written.mock.calls.flat();
-  written.mockRestore();
   vi.useRealTimers();
-  expect(lines).toEqual(['web1: \\x1b[2J\n']);
+  expect(vi.mocked(writeNotice).mock.calls.flat()).toEqual(['web1: \\x1b[2J\n', 'busy, with no timer\n']);
 });
 
 test('the build holds the licences of the libraries in it, direct or not', () => {

@@ -1,9 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import type { LogFormat } from '#agent/daemon/log.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { printable } from '#shared/text/printable.ts';
+import { readInput } from '../input.ts';
 import { addPauseOptions, type PauseFlags, pauseThisHost, resumeThisHost } from '../local-pause.ts';
+import { printableJson } from '../output/json.ts';
+import { writeOutput } from '../output/streams.ts';
 
 interface RunFlags {
   readonly logFormat?: LogFormat;
@@ -11,14 +13,14 @@ interface RunFlags {
 }
 
 function say(text: string): void {
-  process.stdout.write(`${printable(text)}\n`);
+  writeOutput(`${printable(text)}\n`);
 }
 
 async function join(joinString: string, flags: { name?: string; force?: boolean }): Promise<void> {
   const enrolment = await import('#agent/daemon/enrolment.ts');
   const { Client } = await import('#agent/daemon/client.ts');
   const { reportFacts } = await import('#agent/daemon/facts.ts');
-  const identity = await enrolment.join(joinString === '-' ? readFileSync(0, 'utf8') : joinString, flags);
+  const identity = await enrolment.join(joinString === '-' ? String(await readInput('-', 1)) : joinString, flags);
   say(`Joined ${identity.url} as ${identity.host}.`);
   // The first run sends them if this cannot.
   await reportFacts(new Client(identity)).catch(() => {});
@@ -45,7 +47,11 @@ async function start({ logFormat }: RunFlags): Promise<void> {
 
 async function status({ json }: { json?: boolean }): Promise<void> {
   const state = await (await import('#agent/daemon/status.ts')).localStatus();
-  say(json ? JSON.stringify(state, null, 2) : (await import('../output/agent-status.ts')).describeStatus(state));
+  say(
+    json
+      ? printableJson(JSON.stringify(state, null, 2))
+      : (await import('../output/agent-status.ts')).describeStatus(state),
+  );
 }
 
 async function install({ timer = false }: RunFlags): Promise<void> {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
 import { PROGRAM_FOLDER } from '#shared/program.ts';
-import { writeOutput } from '../output/terminal.ts';
+import { writeOutput } from '../output/streams.ts';
 
 export default new Command('completion')
   .description("Print a shell's completion script.")

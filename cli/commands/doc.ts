@@ -4,6 +4,7 @@ import { builtinName } from '#shared/playbook/model.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
 import { shortName } from '#shared/text/short-name.ts';
+import { writeOutput } from '../output/streams.ts';
 import { manualOf, specsByFamily } from '../reference.ts';
 
 export default new Command('doc')
@@ -17,7 +18,7 @@ export default new Command('doc')
       const sections = families.map(([family, specs]) =>
         [`${family}:`, ...specs.map(({ name, summary }) => `  ${shortName(name).padEnd(24)}${summary}`)].join('\n'),
       );
-      process.stdout.write(`${sections.join('\n\n')}\n`);
+      writeOutput(`${sections.join('\n\n')}\n`);
       return;
     }
     const all = families.flatMap(([, specs]) => specs);
@@ -31,5 +32,5 @@ export default new Command('doc')
         ) ?? "'towline doc' lists them.";
       throw new TowlineError(`Towline has no module '${written}'`, { hint });
     });
-    process.stdout.write(manuals.join('\n'));
+    writeOutput(manuals.join('\n'));
   });

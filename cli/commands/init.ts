@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { TowlineError } from '#shared/source/error.ts';
 import { printable } from '#shared/text/printable.ts';
+import { writeOutput } from '../output/streams.ts';
 
 const FILES: Readonly<Record<string, string>> = {
   'ansible.cfg': `[defaults]
@@ -81,17 +82,25 @@ server {
 };
 
 function init(folder: string): void {
-  const taken = Object.keys(FILES).filter((name) => existsSync(join(folder, name)));
+  const taken = Object.keys(FILES).filter((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }));
   if (taken.length > 0) {
     throw new TowlineError(`${folder} already has ${taken.join(', ')}, so nothing was written`, {
       hint: "An existing Ansible project needs no init: try 'towline check' on it.",
     });
   }
-  for (const [name, content] of Object.entries(FILES)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content, { flag: 'wx' });
+  const begun: string[] = [];
+  try {
+    for (const [name, content] of Object.entries(FILES)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      begun.push(join(folder, name));
+      writeFileSync(join(folder, name), content, { flag: 'wx' });
+    }
+  } catch (error) {
+    // Half a project would stand in the way of the next try.
+    for (const path of begun) rmSync(path, { force: true });
+    throw error;
   }
-  process.stdout.write(`Wrote a project that serves a page with nginx. In ${printable(folder)}, try:
+  writeOutput(`Wrote a project that serves a page with nginx. In ${printable(folder)}, try:
 
   towline check                               will it work on a fleet?
   towline explain web1 greeting               where does a variable come from?

@@ -10,6 +10,8 @@ import { printable } from '#shared/text/printable.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { toYaml } from '#shared/yaml/dump.ts';
+import { printableJson } from '../output/json.ts';
+import { writeOutput } from '../output/streams.ts';
 import { addWorkspaceOptions, openWorkspace, type Workspace, type WorkspaceOptions } from '../workspace.ts';
 
 interface Options extends WorkspaceOptions {
@@ -63,8 +65,7 @@ function show(workspace: Workspace, groupName: string, options: Options): string
   const format = (data: Dict): string =>
     options.yaml
       ? withVaultTags(toYaml(data, { flow: false }))
-      : `${toJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}
-`;
+      : `${printableJson(toJson(data, { indent: 4, sortKeys: true, ensureAscii: false }))}\n`;
   if (options.list) return format(options.yaml ? listing.nested() : listing.flat());
   if (options.host !== undefined) {
     const hosts = inventory.match(options.host);
@@ -100,5 +101,5 @@ export default addWorkspaceOptions(command).action(async (group: string, options
   }
   const text = show(await openWorkspace(options), group, options);
   if (options.output) writeFileSync(options.output, text, { mode: 0o600 });
-  else process.stdout.write(printable(text));
+  else writeOutput(printable(text));
 });

@@ -18,6 +18,7 @@ import { TowlineError } from '#shared/source/error.ts';
 import { Connection, readLogin } from '../operator/connection.ts';
 import { duration } from '../operator/tables.ts';
 import { withProgress } from '../output/progress.ts';
+import { writeNotice, writeOutput } from '../output/streams.ts';
 import { addVaultOptions, readVaultKeys, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { printWarning } from '../workspace.ts';
 
@@ -31,9 +32,7 @@ interface Flags extends VaultOptions, Pick<ServerOptions, 'listen' | 'url' | 'da
 async function greet({ fleet, login }: RunningServer): Promise<void> {
   const operator = await operatorOfToken(fleet, login.token);
   const link = operator && `${fleet.url}/login?code=${await openSession(fleet, operator, 'link')}`;
-  process.stderr.write(
-    `\nDashboard: ${link}\nNext: 'towline publish DIR', and 'towline token HOST' for each host.\n\n`,
-  );
+  writeNotice(`\nDashboard: ${link}\nNext: 'towline publish DIR', and 'towline token HOST' for each host.\n\n`);
 }
 
 /** What the unit's LoadCredential handed over, unless that is its blank default. */
@@ -69,7 +68,7 @@ const addRuntimeCommand = new Command('add-runtime')
   .description('Add an official Node build for the one-line install to hand out.')
   .argument('<file>', 'node-vVERSION-linux-x64.tar.xz or its arm64 twin, or the bin/node from inside one')
   .addHelpText('after', '\nExample:\n  towline server add-runtime node-v22.12.0-linux-arm64.tar.xz')
-  .action((file: string) => void process.stdout.write(`Added a runtime for ${addRuntime(serverFolder(), file)}.\n`));
+  .action((file: string) => writeOutput(`Added a runtime for ${addRuntime(serverFolder(), file)}.\n`));
 
 /** The data folder of a server that is not running. */
 async function stoppedFolder(): Promise<string> {
@@ -86,7 +85,7 @@ async function stoppedFolder(): Promise<string> {
 async function move(target: string): Promise<void> {
   const folder = await stoppedFolder();
   const rows = await withProgress('Copying the data', () => moveStore(sqliteFile(folder), target));
-  process.stdout.write(
+  writeOutput(
     `Copied ${rows} rows. Start the server with --database. Another replica needs the same vault password, or a copy of ${folder}/data.key.\n`,
   );
 }
@@ -103,9 +102,7 @@ const backingUp = new Command('backup')
   .addHelpText('after', '\nExample:\n  towline server backup /var/backups/towline-$(date +%F)')
   .action(async (target: string) => {
     await withProgress('Copying the data', () => backUp(serverFolder(), target));
-    process.stdout.write(
-      'Backed up. That folder opens every secret of the fleet, so guard it as you do the vault password.\n',
-    );
+    writeOutput('Backed up. That folder opens every secret of the fleet, so guard it as you do the vault password.\n');
   });
 
 const restoring = new Command('restore')
@@ -114,7 +111,7 @@ const restoring = new Command('restore')
   .addHelpText('after', '\nExample:\n  towline server restore /var/backups/towline-2027-01-02')
   .action(async (source: string) => {
     const aside = await restore(source, await stoppedFolder());
-    process.stdout.write(`Restored.${aside ? ` What was there is now in ${aside}.` : ''} Start the server again.\n`);
+    writeOutput(`Restored.${aside ? ` What was there is now in ${aside}.` : ''} Start the server again.\n`);
   });
 
 export default addVaultOptions(new Command('server'))

@@ -3,6 +3,7 @@ import type { InvitationAnswer, Tokens } from '#server/routes/access.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { type Connection, connect } from '../operator/connection.ts';
 import { addFormatOptions, duration, type FormatFlags, positive, printList, terminal } from '../operator/tables.ts';
+import { writeNotice } from '../output/streams.ts';
 
 interface Flags extends FormatFlags {
   readonly uses?: number;
@@ -49,7 +50,7 @@ async function token(host: string | undefined, flags: Flags): Promise<void> {
   const { join, install } = await server.send<InvitationAnswer>('POST', '/join-strings', { host, uses, seconds });
   terminal.line(flags.install ? install : join);
   if (!flags.install && process.stderr.isTTY) {
-    process.stderr.write(`\nOr, to install the agent as well, run this as root on the host:\n\n${install}\n`);
+    writeNotice(`\nOr, to install the agent as well, run this as root on the host:\n\n${install}\n`);
   }
 }
 

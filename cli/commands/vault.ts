@@ -1,14 +1,16 @@
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { Command } from 'commander';
 import { forgetParsed } from '#agent/project/parse-cache.ts';
 import type { Config } from '#shared/config/config.ts';
 import { placed, TowlineError } from '#shared/source/error.ts';
-import { printable } from '#shared/text/printable.ts';
 import { encrypt, type VaultKey } from '#shared/vault/cipher.ts';
 import { isVault } from '#shared/vault/format.ts';
 import { unlock } from '#shared/vault/vault.ts';
+import { readInput } from '../input.ts';
+import { writeNotice } from '../output/streams.ts';
 import { ask } from '../prompt.ts';
-import { edited, readInput, writeOutput } from '../vault-files.ts';
+import { editInto, writeAll } from '../vault-files.ts';
 import { addVaultOptions, readVaultKeys, repeated, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { openConfig, printWarning } from '../workspace.ts';
 
@@ -27,6 +29,16 @@ interface Opened {
   readonly file: string;
   readonly key: VaultKey;
   readonly plain: Buffer;
+}
+
+/** A vault is four times the size of its content, and must stay within what can be opened again. */
+const MOST_MEBIBYTES = { plain: 120, vault: 500 };
+
+/** Input is read before a password is asked for, or a piped secret would be taken for the password. */
+async function readAll(files: readonly string[], kind: keyof typeof MOST_MEBIBYTES): Promise<Map<string, Buffer>> {
+  const contents = new Map<string, Buffer>();
+  for (const file of new Set(files)) contents.set(file, await readInput(file, MOST_MEBIBYTES[kind]));
+  return contents;
 }
 
 function keysFrom(sources: readonly string[], isNew: boolean): Promise<VaultKey[]> {
@@ -60,12 +72,12 @@ async function openAll(
   options: Options,
   config: Config,
 ): Promise<{ keys: VaultKey[]; opened: Opened[] }> {
+  const contents = await readAll(files, 'vault');
   const keys = await keysFrom(vaultSources(options, config), false);
   const opened: Opened[] = [];
-  for (const file of files) {
-    const text = (await readInput(file)).toString();
+  for (const [file, content] of contents) {
     try {
-      opened.push({ file, ...unlock(text, keys, config.flag('DEFAULT_VAULT_ID_MATCH')) });
+      opened.push({ file, ...unlock(content.toString(), keys, config.flag('DEFAULT_VAULT_ID_MATCH')) });
     } catch (error) {
       throw placed(error, { file, line: 1, column: 1 });
     }
@@ -79,34 +91,33 @@ function inputs(files: readonly string[], { output }: Options): readonly string[
 }
 
 function done(what: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`${what} successful\n`);
+  if (process.stderr.isTTY) writeNotice(`${what} successful\n`);
 }
 
 async function encryptFiles(files: string[], options: Options): Promise<void> {
-  const sealed = await sealer(options);
-  const contents = new Map<string, Buffer>();
-  for (const file of inputs(files, options)) contents.set(file, await readInput(file));
+  const contents = await readAll(inputs(files, options), 'plain');
   for (const [file, content] of contents) if (isVault(content)) throw new TowlineError(`${file} is already encrypted`);
-  for (const [file, content] of contents) writeOutput(options.output ?? file, sealed(content));
+  const sealed = await sealer(options);
+  writeAll([...contents].map(([file, content]) => [options.output ?? file, sealed(content)]));
   for (const content of contents.values()) forgetParsed(content);
   done('Encryption');
 }
 
 async function decryptFiles(files: string[], options: Options): Promise<void> {
   const { opened } = await openAll(inputs(files, options), options, openConfig());
-  for (const { file, plain } of opened) writeOutput(options.output ?? file, plain);
+  writeAll(opened.map(({ file, plain }) => [options.output ?? file, plain]));
   done('Decryption');
 }
 
 async function view(files: string[], options: Options): Promise<void> {
   const { opened } = await openAll(files, options, openConfig());
-  for (const { plain } of opened) process.stdout.write(process.stdout.isTTY ? printable(plain.toString()) : plain);
+  writeAll(opened.map(({ plain }) => ['-', plain]));
 }
 
 async function create(file: string, options: Options): Promise<void> {
   if (existsSync(file)) throw new TowlineError(`${file} exists`, { hint: "Use 'towline vault edit'." });
-  const sealed = await sealer(options);
-  await edited(file, Buffer.alloc(0), openConfig(), (plain) => writeOutput(file, sealed(plain)));
+  accessSync(dirname(file), constants.W_OK);
+  await editInto(file, Buffer.alloc(0), openConfig(), { seal: await sealer(options), always: true });
 }
 
 async function edit(files: string[], options: Options): Promise<void> {
@@ -114,9 +125,7 @@ async function edit(files: string[], options: Options): Promise<void> {
   const { keys, opened } = await openAll(files, options, config);
   for (const { file, key, plain } of opened) {
     const newKey = options.encryptVaultId ? chooseKey(keys, options, config) : key;
-    await edited(file, plain, config, (changed) => {
-      if (newKey !== key || !changed.equals(plain)) writeOutput(file, seal(changed, newKey, config));
-    });
+    await editInto(file, plain, config, { seal: (text) => seal(text, newKey, config), always: newKey !== key });
   }
 }
 
@@ -130,26 +139,29 @@ async function rekey(files: string[], options: Options): Promise<void> {
       ? keys
       : await keysFrom(source ? [source.includes('@') ? source : `default@${source}`] : [], true);
   const key = encryptVaultId ? chooseKey(newKeys, options, config) : (newKeys[0] as VaultKey);
-  for (const { file, plain } of opened) writeOutput(file, seal(plain, key, config));
+  writeAll(opened.map(({ file, plain }) => [file, seal(plain, key, config)]));
   done('Rekey');
 }
 
 async function encryptStrings(texts: string[], options: Options): Promise<void> {
-  const sealed = await sealer(options);
   const values: [name: string | undefined, plain: Buffer][] = [];
   if (options.prompt) {
     const name = await ask('Variable name (enter for no name): ');
     values.push([name, Buffer.from(await ask('String to encrypt: ', { hidden: !options.showInput }))]);
   } else if (texts.length === 0 || texts.includes('-') || options.stdinName) {
-    values.push([options.stdinName ?? (texts.length === 0 ? options.name?.[0] : undefined), await readInput('-')]);
+    values.push([
+      options.stdinName ?? (texts.length === 0 ? options.name?.[0] : undefined),
+      await readInput('-', MOST_MEBIBYTES.plain),
+    ]);
   }
   for (const [index, text] of texts.filter((each) => each !== '-').entries())
     values.push([options.name?.[index], Buffer.from(text)]);
   if (values.some(([, plain]) => plain.length === 0)) throw new TowlineError('there is nothing to encrypt');
+  const sealed = await sealer(options);
   const blocks = values.map(
     ([name, plain]) => `${name ? `${name}: ` : ''}!vault |\n${sealed(plain).replace(/^(?=.)/gm, ' '.repeat(10))}`,
   );
-  writeOutput(options.output ?? '-', blocks.join(''));
+  writeAll([[options.output ?? '-', blocks.join('')]]);
   done('Encryption');
 }
 

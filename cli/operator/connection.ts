@@ -1,9 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { request as plainRequest } from 'node:http';
 import { type RequestOptions, request as secureRequest } from 'node:https';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
+import { replaceFile } from '#agent/daemon/state.ts';
 import { readWhole } from '#agent/host/whole-file.ts';
 import { type Login, localLoginFile, SYSTEM_FOLDER, serverFolder } from '#server/folder.ts';
 import { API } from '#server/routes/operation.ts';
@@ -11,34 +10,51 @@ import type { Page } from '#server/routes/shapes.ts';
 import { xdgFolder } from '#shared/folders.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { fingerprintOf, parseOperatorToken, USER_HEADER } from '#shared/wire/operator-token.ts';
+import { readStream } from '../input.ts';
 
 type Query = Readonly<Record<string, string | number | undefined>>;
 
-/** Longer than the server may take to load a project. */
-const SILENCE_MS = 15 * 60_000;
+/** How long the server may keep silent. A request that changes something may have it load a whole project. */
+const SILENCE_MS = { reading: 60_000, changing: 15 * 60_000 };
 const CONNECT_MS = 15_000;
 const PAGE_SIZE = 1000;
+const MOST_MEBIBYTES = 256;
 
-function exchange(
-  url: string,
-  options: RequestOptions,
-  body?: string | Readable,
-): Promise<{ status: number; body: string }> {
+interface Reply {
+  readonly status: number;
+  readonly body: string;
+}
+
+function exchange(url: string, options: RequestOptions, body?: string | Readable): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const request = (url.startsWith('https:') ? secureRequest : plainRequest)(
       url,
       { ...options, timeout: CONNECT_MS },
-      (response) => text(response).then((read) => resolve({ status: response.statusCode ?? 0, body: read }), fail),
+      (response) =>
+        readStream(response, 'its answer', MOST_MEBIBYTES).then(
+          (read) => resolve({ status: response.statusCode ?? 0, body: read.toString() }),
+          fail,
+        ),
     );
     function fail({ message, code }: NodeJS.ErrnoException): void {
       reject(new TowlineError(`The server at ${new URL(url).origin} cannot be reached: ${message || code}`));
     }
     request.on('error', fail).on('timeout', () => request.destroy(new Error('it does not answer')));
     // This takes effect once the connection is made.
-    request.setTimeout(SILENCE_MS);
+    request.setTimeout(SILENCE_MS[body === undefined ? 'reading' : 'changing']);
     if (typeof body === 'object') body.on('error', (error) => request.destroy(error)).pipe(request);
     else request.end(body);
   });
+}
+
+/** Nothing if it is not in the server's own form. */
+function understand({ status, body }: Reply): { error?: string; hint?: string } | undefined {
+  try {
+    const answer = body.startsWith('{') ? JSON.parse(body) : undefined;
+    return status < 300 || typeof answer?.error === 'string' ? answer : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The operators' API of one server. */
@@ -88,12 +104,12 @@ export class Connection {
     const headers = { ...more, authorization: `Bearer ${token}`, [USER_HEADER]: user };
     // Towline's own CA signs for this server alone, so its name needs no check.
     const trust = authority ? { ca: authority, servername, checkServerIdentity: anyName } : {};
-    const { status, body } = await exchange(url + API + path, { method, headers, ...trust }, content);
-    if (!body.startsWith('{'))
-      throw new TowlineError(`${url} answered with status ${status}, and not as a Towline server does`);
-    const answer = JSON.parse(body);
-    if (status >= 300) throw new TowlineError(String(answer.error), { hint: answer.hint });
-    return answer;
+    const reply = await exchange(url + API + path, { method, headers, ...trust }, content);
+    const answer = understand(reply);
+    if (!answer)
+      throw new TowlineError(`${url} answered with status ${reply.status}, and not as a Towline server does`);
+    if (reply.status >= 300) throw new TowlineError(String(answer.error), { hint: answer.hint });
+    return answer as Answer;
   }
 }
 
@@ -123,14 +139,14 @@ export function storedLoginFile(): string {
 }
 
 export function storeLogin(login: Login): void {
-  mkdirSync(dirname(storedLoginFile()), { recursive: true, mode: 0o700 });
-  writeFileSync(storedLoginFile(), JSON.stringify(login), { mode: 0o600 });
+  replaceFile(storedLoginFile(), JSON.stringify(login), true);
 }
 
 export function readLogin(file: string): Login | undefined {
   try {
     const login = JSON.parse(readWhole(file).toString());
-    if (!URL.canParse(login?.url)) throw new SyntaxError('no address');
+    if (!URL.canParse(login?.url) || !/^https?:/.test(login.url) || !parseOperatorToken(String(login.token)))
+      throw new SyntaxError('no address or token');
     return login;
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof TowlineError)

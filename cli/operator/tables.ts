@@ -5,7 +5,9 @@ import type { Recap } from '#shared/events/events.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { parseDuration } from '#shared/text/duration.ts';
 import { printable } from '#shared/text/printable.ts';
-import { type Colour, Terminal, writeOutput } from '../output/terminal.ts';
+import { printableJson } from '../output/json.ts';
+import { writeOutput } from '../output/streams.ts';
+import { type Colour, Terminal } from '../output/terminal.ts';
 
 export interface FormatFlags {
   readonly json?: boolean;
@@ -29,17 +31,19 @@ export interface Column<Item> {
 export const terminal: Terminal = new Terminal(new Config({ ANSIBLE_NOCOLOR: Boolean(process.env.NO_COLOR) }));
 
 export const STATUS_COLOURS: Readonly<Record<string, Colour>> = {
-  ...{ converged: 'green', ok: 'green', complete: 'green', changed: 'yellow', drifted: 'yellow' },
-  ...{
-    failed: 'red',
-    silent: 'red',
-    halted: 'red',
-    refused: 'red',
-    waiting: 'cyan',
-    paused: 'cyan',
-    skipped: 'cyan',
-    held: 'cyan',
-  },
+  converged: 'green',
+  ok: 'green',
+  complete: 'green',
+  changed: 'yellow',
+  drifted: 'yellow',
+  failed: 'red',
+  silent: 'red',
+  halted: 'red',
+  refused: 'red',
+  waiting: 'cyan',
+  paused: 'cyan',
+  skipped: 'cyan',
+  held: 'cyan',
 };
 
 /** Commander's parser for a duration, which gives seconds. */
@@ -63,11 +67,8 @@ export function statusColumn<Item extends { status: string }>(): Column<Item> {
   return { title: 'status', cell: ({ status }) => status, colour: ({ status }) => STATUS_COLOURS[status] };
 }
 
-/** JSON leaves the C1 control characters as they are, and a terminal obeys them. */
 export function printJson(value: unknown): void {
-  writeOutput(
-    `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`)}\n`,
-  );
+  writeOutput(`${printableJson(JSON.stringify(value, null, 2))}\n`);
 }
 
 export function oneLine(text: string): string {

@@ -2,7 +2,7 @@ import type { Listener } from '#shared/events/events.ts';
 import { redact } from '#shared/events/redact.ts';
 import { toJson } from '#shared/python/json.ts';
 import { dict, type PlainRecord } from '#shared/values/plain.ts';
-import { writeOutput } from './terminal.ts';
+import { writeOutput } from './streams.ts';
 
 /** One JSON object a line. Such output is piped and kept, so it is redacted as a log is. */
 export const jsonEvents: Listener = (unredacted) => {

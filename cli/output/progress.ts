@@ -1,16 +1,20 @@
+import { isatty } from 'node:tty';
 import { printable } from '#shared/text/printable.ts';
+import { writeNotice } from './streams.ts';
 
 /** Work that is over sooner prints nothing into a pipe, and longer work at most one line in this time. */
 const PLAIN_EVERY_MS = 3000;
 
 let current = '';
 let printed = '';
+let quietSince: number | undefined;
 let timer: NodeJS.Timeout | undefined;
 
 function printPlain(): void {
-  if (current === '' || current === printed) return;
-  printed = current;
-  process.stderr.write(`${current}\n`);
+  quietSince ??= Date.now();
+  if (current === '' || current === printed || Math.abs(Date.now() - quietSince) < PLAIN_EVERY_MS) return;
+  [printed, quietSince] = [current, Date.now()];
+  writeNotice(`${current}\n`);
 }
 
 /**
@@ -18,9 +22,16 @@ function printPlain(): void {
  * lines. Empty text says that nothing is.
  */
 export function showProgress(text: string): void {
+  const before = current;
   current = printable(text.replace(/\s+/g, ' '));
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${current.slice(0, (process.stderr.columns || 80) - 1)}`);
-  else if (!timer) timer = setInterval(printPlain, PLAIN_EVERY_MS).unref();
+  if (isatty(2)) {
+    // With wrapping off, the terminal itself cuts the line, however wide its characters are.
+    if (current !== before) writeNotice(`\r\x1b[K\x1b[?7l${current}\x1b[?7h`);
+    return;
+  }
+  // Work that never waits lets no timer fire, so each call looks too.
+  printPlain();
+  if (!timer) timer = setInterval(printPlain, PLAIN_EVERY_MS / 6).unref();
 }
 
 /** Shows the text, or whatever `work` replaces it with, until `work` ends. */
