@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { replacePrivateFile } from '#agent/host/private-file.ts';
 import { cacheFolder } from '#shared/folders.ts';
 import { PROGRAM_FOLDER } from '#shared/program.ts';
 import { remembered } from '#shared/text/remembered.ts';
@@ -19,15 +20,24 @@ function load(file: string, stamp: Buffer): Buffer | undefined {
   }
 }
 
-function store(file: string, stamp: Buffer, script: Script): void {
+/** `known` is the length of the code that is stored already. */
+function store(file: string, stamp: Buffer, script: Script, known: number): void {
   try {
+    const code = script.createCachedData();
+    if (code.length <= known * 1.01) return;
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    const draft = `${file}.${process.pid}`;
-    writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o600, flush: true });
-    renameSync(draft, file);
+    replacePrivateFile(file, Buffer.concat([stamp, code]), { flush: true });
   } catch {
     // With a read-only or full disk the next start is slower, and no more.
   }
+}
+
+/**
+ * A cache holds only the functions that have run, and the first run may have been `--help`. V8 does not tell whether it
+ * has compiled more since, and to find out takes 10 ms: so a slow run does, and now and then a quick one.
+ */
+function mayHaveGrown(): boolean {
+  return process.uptime() > 0.5 || Math.random() < 1 / 32;
 }
 
 const libraries = new Map<string, unknown>();
@@ -48,8 +58,10 @@ export function runBundle(path: string): unknown {
   // The build writes ASCII only, and latin1 is the quickest way to decode that.
   const wrapped = `(function (exports, require, module, __filename, __dirname) {${source.toString('latin1')}\n})`;
   const script = new Script(wrapped, { filename: path, cachedData });
-  if (!cachedData || script.cachedDataRejected)
-    process.once('exit', () => process.getuid?.() === FIRST_UID && store(cache, stamp, script));
+  const known = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
+  process.once('exit', () => {
+    if (process.getuid?.() === FIRST_UID && (known === 0 || mayHaveGrown())) store(cache, stamp, script, known);
+  });
   const module = { exports: {} };
   script.runInThisContext()(module.exports, Object.assign(requireLibrary, require), module, path, dirname(path));
   return module.exports;

@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { serialize } from 'node:v8';
 import { LAUNCHER, processCommand } from '#shared/program.ts';
 import { toJson } from '#shared/python/json.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { Dict } from '#shared/values/value.ts';
+import { replacePrivateFile } from '../host/private-file.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
 import { jobFolder } from '../module/job-folder.ts';
 import { fail } from '../module/module.ts';
@@ -23,8 +24,7 @@ export interface Job {
 const MOST_MILLISECONDS = 2 ** 31 - 1;
 
 export function storeResult(file: string, result: Dict): void {
-  writeFileSync(`${file}.tmp`, toJson(portable(result)), { mode: 0o600 });
-  renameSync(`${file}.tmp`, file);
+  replacePrivateFile(file, toJson(portable(result)));
 }
 
 /** Runs the module, and ends it and its children at the `async` limit. */

@@ -1,4 +1,5 @@
 import type { Sources } from '#shared/source/explanation.ts';
+import { isVault } from '#shared/vault/format.ts';
 import { diskFiles } from './disk-files.ts';
 
 /** Quotes lines from files as they lie on disk, so an excerpt never shows what a vault holds. */
@@ -8,7 +9,7 @@ export function diskSources(root: string): Sources {
     line(file, line) {
       if (diskFiles.kind(file) !== 'file') return undefined;
       const text = new TextDecoder().decode(diskFiles.read(file));
-      return text.startsWith('$ANSIBLE_VAULT') ? undefined : text.split(/\r?\n/, line)[line - 1];
+      return isVault(text) ? undefined : text.split(/\r?\n/, line)[line - 1];
     },
   };
 }

@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { lstatSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { processCommand } from '#shared/program.ts';
 import { toJson } from '#shared/python/json.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Outside, PathFacts } from '#shared/templating/setting.ts';
 import { dict } from '#shared/values/plain.ts';
 import { homeOf } from '../host/passwd.ts';
+import { replacePrivateFile } from '../host/private-file.ts';
 import { diskFiles } from './disk-files.ts';
 
 const MAX_OUTPUT = 256 * 2 ** 20;
@@ -59,10 +60,7 @@ export const localOutside: Outside = {
     const content = update(stored);
     if (content !== stored) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      const target = stored === undefined ? path : realpathSync(path);
-      const draft = join(dirname(target), `.${basename(target)}.${process.pid}`);
-      writeFileSync(draft, content, { mode: 0o600, flag: 'wx', flush: true });
-      renameSync(draft, target);
+      replacePrivateFile(stored === undefined ? path : realpathSync(path), content, { flush: true });
     }
     return content;
   },

@@ -1,8 +1,9 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '#shared/folders.ts';
 import { VERSION } from '#shared/program.ts';
 import { type ParseCache, type Parsed, TREE_FORMAT } from '#shared/yaml/tree.ts';
+import { replacePrivateFile } from '../host/private-file.ts';
 
 const KEPT_MS = 14 * 24 * 3600 * 1000;
 
@@ -56,9 +57,7 @@ export function diskParseCache(folder: string = usualFolder()): ParseCache {
         dropOld(folder);
         prepared = true;
       }
-      const draft = `${file}.${process.pid}`;
-      writeFileSync(draft, JSON.stringify(entry), { mode: 0o600 });
-      renameSync(draft, file);
+      replacePrivateFile(file, JSON.stringify(entry));
     } catch {
       // With a read-only or full disk the next run parses again, and no more.
     }
