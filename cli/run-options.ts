@@ -6,12 +6,12 @@ import type { RunRequest } from '#agent/executor/run.ts';
 import type { Stage } from '#agent/executor/stage.ts';
 import type { RunOptions } from '#agent/executor/state.ts';
 import { diskParseCache } from '#agent/project/parse-cache.ts';
-import { readSettingsFile } from '#shared/settings/file.ts';
-import { isDict } from '#shared/values/value.ts';
 import { Config } from '#shared/config/config.ts';
 import type { Listener } from '#shared/events/events.ts';
+import { readSettingsFile } from '#shared/settings/file.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
+import { isDict } from '#shared/values/value.ts';
 import { jsonEvents } from './output/json-events.ts';
 import { ask } from './prompt.ts';
 import { readVaultKeys, repeated } from './vault-keys.ts';
@@ -159,8 +159,8 @@ export async function openRun(
   };
 }
 
-/** Runs under the lock that the agent also takes, and sets the exit code. */
-export async function runLocked(work: () => Promise<{ exitCode: number }>): Promise<void> {
+/** Runs under the lock that the agent also takes, and exits at once: Node would first wait for V8 to finish optimising. */
+export async function runLocked(work: () => Promise<{ exitCode: number }>): Promise<never> {
   const release = await acquireRunLock();
-  process.exitCode = (await work().finally(release)).exitCode;
+  process.exit((await work().finally(release)).exitCode);
 }

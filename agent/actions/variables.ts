@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { findInProject, placesToSearch } from '#shared/lookups/search.ts';
+import { requireInProject } from '#shared/lookups/search.ts';
 import { checkVariableName } from '#shared/playbook/keywords.ts';
 import { filesOfFolder } from '#shared/playbook/variables-folder.ts';
 import { operate } from '#shared/python/arithmetic.ts';
@@ -21,7 +21,7 @@ export const setFact = defineAction({
     for (const [key, value] of given) {
       // Only a key that the author wrote is evaluated, not one from a dict of arguments.
       const name = typeof key === 'string' && task.args.has(key) ? evaluation.finalize(authored(key), task.at) : key;
-      if (key !== 'cacheable') values.set(checkVariableName(name, task.at), value);
+      if (key !== 'cacheable') values.set(checkVariableName(name, task.args, key), value);
     }
     if (values.size === 0) throw new TowlineError('set_fact needs at least one name and value');
     return { result: { ansible_facts: values }, gains: { set: values, facts: cacheable ? values : undefined } };
@@ -49,14 +49,6 @@ function filesUnder(dir: string, args: Args<typeof INCLUDE_VARS>, { run, task }:
   });
 }
 
-function oneFile(name: string, { run, task }: ActionContext): string {
-  const searchPath = searchPathOf(task);
-  const found = findInProject(run.scopes.project.files, searchPath, 'vars', name);
-  if (found) return found;
-  const hint = `Looked for ${placesToSearch(searchPath, 'vars', name).join(', ')}`;
-  throw new TowlineError(`Could not find or access '${name}'`, { hint });
-}
-
 export const includeVars = defineAction({
   name: 'ansible.builtin.include_vars',
   summary: 'Read variables from a file or a folder of the project.',
@@ -64,8 +56,10 @@ export const includeVars = defineAction({
   rules: { exclusive: [['file', 'dir']], oneOf: [['file', 'dir']] },
   freeForm: 'file',
   perform(args, context) {
-    const { evaluation, run } = context;
-    const paths = args.dir ? filesUnder(args.dir, args, context) : [oneFile((args.file ?? '').trimEnd(), context)];
+    const { evaluation, run, task } = context;
+    const paths = args.dir
+      ? filesUnder(args.dir, args, context)
+      : [requireInProject(run.scopes.project.files, searchPathOf(task), 'vars', (args.file ?? '').trimEnd())];
     const read = combine(
       paths.map((file) => run.scopes.project.readVariables(file)),
       args.hash_behaviour === 'merge',

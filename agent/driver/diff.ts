@@ -1,6 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import type { Stats } from 'node:fs';
 import type { Diff } from '#shared/events/events.ts';
+import { decodeText } from '#shared/python/codecs.ts';
 import type { Host } from '../host/host.ts';
 import type { State, StateChange } from '../module/attributes.ts';
 import type { Content, Write } from '../module/change.ts';
@@ -36,10 +36,6 @@ function narrow(before: Buffer, after: Buffer): [Buffer, Buffer] {
   return [before.subarray(start, before.length - cut), after.subarray(start, after.length - cut)];
 }
 
-function shown(bytes: Buffer): string {
-  return bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
-}
-
 export async function contentDiff(host: Host, write: Write, old: Stats | undefined): Promise<Diff> {
   const { path, content } = write;
   const edited = write.diff === 'content' || write.diff === 'edit';
@@ -55,7 +51,7 @@ export async function contentDiff(host: Host, write: Write, old: Stats | undefin
   const headers = edited
     ? { beforeHeader: `${path} (content)`, afterHeader: `${path} (content)` }
     : { ...(old && { beforeHeader: path }), afterHeader: source };
-  return { ...headers, before: shown(before), after: shown(after) };
+  return { ...headers, before: decodeText(before, write.encoding), after: decodeText(after, write.encoding) };
 }
 
 /** All that lies under a folder, as Ansible lists it before removing one. */

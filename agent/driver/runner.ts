@@ -1,4 +1,5 @@
 import type { RenderOptions } from '#shared/templating/setting.ts';
+import { remembered } from '#shared/text/remembered.ts';
 import type { Value } from '#shared/values/value.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Readings } from '../host/readings.ts';
@@ -93,6 +94,11 @@ export class ModuleRunner {
     }
     if (errors.length > 0 && completion.result.get('failed')) throw errors.at(-1);
     return completion;
+  }
+
+  /** Keeps a reading of the project until a task changes anything. */
+  untilChange<T>(key: string, read: () => T): T {
+    return remembered(this.site.readings.ofProject as Map<string, T>, key, read);
   }
 
   async close(): Promise<void> {

@@ -1,8 +1,7 @@
 import type { Inventory } from '#shared/inventory/inventory.ts';
+import { withoutBuiltin } from '#shared/text/short-name.ts';
 import { localOutside } from '../project/local-outside.ts';
 import { type Admission, type Placement, type Stage, Unreachable } from './stage.ts';
-
-const LOCAL = /^(ansible\.(builtin|legacy)\.)?local$/;
 
 interface LocalStageOptions {
   /** The inventory's name for this machine. */
@@ -20,7 +19,7 @@ export function localStage({ as, ask, refreshInventory }: LocalStageOptions): St
     acts: (host) => as === undefined || host === as || host === 'localhost',
     admit({ host, delegate, connection, internal, task }: Placement): Admission {
       const target = delegate ?? host;
-      if (internal || target === as || LOCAL.test(connection)) return {};
+      if (internal || target === as || withoutBuiltin(connection) === 'local') return {};
       throw new Unreachable(
         `${target} has the connection '${connection}', and Towline only configures the machine it runs on`,
         {

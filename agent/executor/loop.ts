@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkVariableName, dictAt, itemsAt } from '#shared/playbook/keywords.ts';
 import { loopItems } from '#shared/playbook/loop-items.ts';
-import { positionOf } from '#shared/source/position.ts';
 import { UndefinedError, WithheldError } from '#shared/templating/templar.ts';
 import { dict } from '#shared/values/plain.ts';
 import type { Dict, RawDict, Value } from '#shared/values/value.ts';
@@ -56,7 +55,7 @@ async function runTurns(assignment: Assignment, base: Evaluation, items: Value[]
   const control = dictAt(assignment.task.keywords, 'loop_control');
   const name = (key: string): string | undefined => {
     const value = base.own(control, key);
-    return value === undefined ? undefined : checkVariableName(value, positionOf(control, key));
+    return value === undefined ? undefined : checkVariableName(value, control, key);
   };
   const flag = (key: string, otherwise: boolean): boolean =>
     base.flag(key, base.own(control, key) ?? otherwise) === true;

@@ -154,12 +154,14 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
   if (held) return async () => ({ result: new Map(held) });
 
   const limit = evaluation.number('async') ?? 0;
+  const noLog = evaluation.flag('no_log') ?? config.flag('DEFAULT_NO_LOG');
   const paths = { kept: [], written: [] };
   const invocation = {
     module,
     foreign,
     folder: batch.play.folder,
     args,
+    secret: noLog || evaluation.secrecy.secret,
     check,
     diff: evaluation.flag('diff') ?? run.options.diff,
     environment,
@@ -173,7 +175,7 @@ export function prepare({ batch, task, label, host }: Assignment, evaluation: Ev
     const completion = await withTimeout(timeout, (signal) => run.modules.run(invocation, signal));
     const { result, bridged } = completion;
     const facts = result.get('ansible_facts');
-    const secret = evaluation.secrecy.secret || (evaluation.flag('no_log') ?? false);
+    const secret = noLog || evaluation.secrecy.secret;
     const restricted = run.safeguards?.touchedSecret({ module, secret, ...paths });
     const diffs = restricted ? completion.diffs.map((diff) => ({ ...diff, restricted })) : completion.diffs;
     return { result, diffs, bridged, gains: isDict(facts) ? { facts } : undefined, delegate };

@@ -1,7 +1,6 @@
-import { findInProject, placesToSearch } from '#shared/lookups/search.ts';
+import { requireInProject } from '#shared/lookups/search.ts';
 import { asList } from '#shared/playbook/keywords.ts';
 import { ancestry, type Block, playOf, type Role, type Task, tasksOf } from '#shared/playbook/model.ts';
-import { TowlineError } from '#shared/source/error.ts';
 import { searchPathOf } from '#shared/variables/magic.ts';
 import type { TaskContext } from '../module/module.ts';
 import { resolveModule } from '../modules/catalogue.ts';
@@ -19,28 +18,35 @@ export function isUnread({ options }: Run, task: Task): boolean {
   return options.terse === true && !task.keywords.has('register');
 }
 
+/** A name that is no absolute path means a file of the project, which no other program writes during a run. */
+function isOwn(name: string): boolean {
+  return !/^[/~]/.test(name);
+}
+
 /** What a module may ask of the project and of its task's variables. */
 export function taskContext(run: Run, task: Task, evaluation: Evaluation): TaskContext {
-  const { scopes, emit } = run;
+  const { scopes, emit, modules } = run;
   const { project } = scopes;
   return {
     resultUnread: isUnread(run, task),
     async find(folder, name) {
       const searchPath = searchPathOf(task);
-      const found = findInProject(project.files, searchPath, folder, name);
-      if (found) return project.onDisk?.(found) ?? found;
-      const hint = `Looked for ${placesToSearch(searchPath, folder, name).join(', ')}`;
-      throw new TowlineError(`Could not find or access '${name}'`, { hint });
+      const seek = (): string => requireInProject(project.files, searchPath, folder, name);
+      const found = isOwn(name) ? modules.untilChange(`${folder}\0${name}\0${searchPath}`, seek) : seek();
+      return project.onDisk?.(found) ?? found;
     },
-    render: async (path, options) => evaluation.templar.renderFile(path, options),
+    async render(path, options) {
+      const file = isOwn(options?.name ?? path) ? modules.untilChange(path, () => project.readFile(path)) : undefined;
+      return evaluation.templar.renderFile(path, options, file);
+    },
     async decrypt(path) {
       if (!project.isEncrypted(path)) return undefined;
       evaluation.secrecy.secret = true;
       return project.readFile(path).content;
     },
     variable: async (name) => evaluation.variable(name),
-    async upcoming(modules, parameter) {
-      const wanted = modules.map(resolveModule);
+    async upcoming(names, parameter) {
+      const wanted = names.map(resolveModule);
       return knownTasks(task)
         .filter(({ action }) => typeof action === 'string' && wanted.includes(resolveModule(action) ?? ''))
         .flatMap(({ args }) => asList(args.get(parameter)))

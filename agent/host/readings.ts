@@ -12,6 +12,8 @@ interface Reading {
 /** What modules have read about the host, shared between tasks. */
 export class Readings {
   private readonly kept = new Map<string, Reading>();
+  /** What the executor has read of the project, which any change could touch. */
+  readonly ofProject = new Map<string, unknown>();
   readonly postponed = new Postponed();
   /** Counts changes, so that another process can tell whether its own readings still hold. */
   generation = 0;
@@ -29,6 +31,7 @@ export class Readings {
   /** Drops what a change to this path could outdate; with no path, everything. */
   outdate(changed?: string): void {
     this.generation++;
+    this.ofProject.clear();
     const touches = (path: string): boolean => `${changed}/`.startsWith(`${path}/`) || path.startsWith(`${changed}/`);
     for (const [key, { paths }] of this.kept) if (changed === undefined || paths.some(touches)) this.kept.delete(key);
   }

@@ -51,6 +51,8 @@ export interface Write extends AnyChange {
   readonly times?: Times | undefined;
   /** Where the content is from, for the diff's header. */
   readonly source?: string | undefined;
+  /** How the diff reads the old and the new bytes, if not as UTF-8. */
+  readonly encoding?: string | undefined;
 }
 
 /** Acts on a link itself, never on its target. */

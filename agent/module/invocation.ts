@@ -44,6 +44,8 @@ export interface Invocation {
   readonly args: Dict;
   /** What relative paths start from: the playbook's folder. */
   readonly folder?: string | undefined;
+  /** The task has `no_log`, or its arguments read a secret. */
+  readonly secret?: boolean | undefined;
   readonly check: boolean;
   readonly diff: boolean;
   /** The task's `environment`. */

@@ -24,6 +24,7 @@ function layOut(params: Params): Layout {
     for (const spelling of [name, ...(param.aliases ?? [])]) spellings.set(spelling, { name, param });
   return {
     spellings,
+    // V8 makes a hash table of what `fromEntries` gives, and only its copy is quick to copy again.
     defaults: { ...Object.fromEntries(entries.map(([name, param]) => [name, param.default])) },
     required: named((param) => param.required),
     unsettled: named(({ type, default: given }) => Array.isArray(given) || (type === 'path' && given)),

@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { openScopes, runPlays } from '#agent/executor/run.ts';
 import { readPlay } from '#shared/playbook/load.ts';
+import { COMMANDS } from '#shared/playbook/model.ts';
 import { parseJson } from '#shared/python/json.ts';
 import { TowlineError } from '#shared/source/error.ts';
+import { shortName } from '#shared/text/short-name.ts';
 import { trust } from '#shared/values/trust.ts';
 import { authored, type Raw, type RawDict } from '#shared/values/value.ts';
 import { briefOutput } from '../output/brief.ts';
@@ -27,7 +29,7 @@ async function run(pattern: string, flags: AdHocFlags): Promise<void> {
   const { config } = request;
   const module = flags.moduleName ?? config.text('DEFAULT_MODULE_NAME') ?? 'command';
   const text = flags.args ?? config.text('DEFAULT_MODULE_ARGS') ?? '';
-  if (text === '' && /(^|\.)(command|shell|raw|script)$/.test(module)) {
+  if (text === '' && COMMANDS.has(shortName(module))) {
     throw new TowlineError(`No argument passed to ${module} module`, { hint: "Give the command with -a 'COMMAND'." });
   }
   const args = /^\s*\{\s*["}]/.test(text) ? trust(parseJson(text)) : authored(text);

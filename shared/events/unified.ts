@@ -1,4 +1,5 @@
 import { matchingBlocks } from '../python/difflib.ts';
+import { endedLines } from '../text/lines.ts';
 import type { Diff } from './events.ts';
 
 /** Bounds the search for equal lines, to about a quarter of a second. */
@@ -14,10 +15,6 @@ interface Edit {
 
 function range(from: number, to: number): string {
   return to - from === 1 ? `${to}` : `${to === from ? from : from + 1},${to - from}`;
-}
-
-function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
 function marked(mark: string, lines: readonly string[]): string[] {
@@ -60,7 +57,7 @@ export function unifiedLines(diff: Diff, context = 3): string[] {
   const { before = '', after = '', prepared } = diff;
   const ready = prepared ? prepared.replace(/\n$/, '').split('\n') : [];
   if (before === after) return ready;
-  const [old, fresh] = [linesOf(before), linesOf(after)];
+  const [old, fresh] = [endedLines(before), endedLines(after)];
   const hunks = groupedEdits(old, fresh, context).flatMap((edits) => hunk(edits, old, fresh, context));
   const header = (side: string, name: string | undefined): string => (name ? `${side}: ${name}` : side);
   return [header('--- before', diff.beforeHeader), header('+++ after', diff.afterHeader), ...hunks, ...ready];

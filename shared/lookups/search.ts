@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import type { ProjectFiles } from '../project/files.ts';
+import { TowlineError } from '../source/error.ts';
 
 /** Gives `take` each place where Ansible looks for a task's file, in order, until it takes one. */
 function search(
@@ -42,6 +43,18 @@ export function findInProject(
   name: string,
 ): string | undefined {
   return search(searchPath, folder, name, (place) => files.kind(place) !== undefined);
+}
+
+export function requireInProject(
+  files: ProjectFiles,
+  searchPath: readonly string[],
+  folder: string,
+  name: string,
+): string {
+  const found = findInProject(files, searchPath, folder, name);
+  if (found) return found;
+  const hint = `Looked for ${placesToSearch(searchPath, folder, name).join(', ')}`;
+  throw new TowlineError(`Could not find or access '${name}'`, { hint });
 }
 
 /** Where commands run and password files lie. */

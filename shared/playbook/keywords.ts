@@ -3,7 +3,7 @@ import { ParseError, TowlineError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { toBoolean } from '../values/boolean.ts';
-import { isDict, type Raw, type RawDict, type Value } from '../values/value.ts';
+import { isDict, type Raw, type RawDict, type Scalar, type Value } from '../values/value.ts';
 import type { Level } from './model.ts';
 
 function keywords(...lists: (string | ReadonlySet<string>)[]): ReadonlySet<string> {
@@ -89,10 +89,11 @@ export function accumulated(level: Level, key: string): Written[] {
 
 const RESERVED = keywords('true false none True False None not');
 
-export function checkVariableName(name: Raw, at: Position | undefined): string {
+/** `name` is written in `entry`, at `key`. */
+export function checkVariableName(name: Raw, entry: RawDict, key: Scalar): string {
   if (typeof name === 'string' && /^[A-Za-z_]\w*$/.test(name) && !RESERVED.has(name)) return name;
   throw new ParseError(`Invalid variable name '${typeof name === 'object' ? '{{ ... }}' : name}'.`, {
-    at,
+    at: positionOf(entry, key),
     hint: 'A name has only ASCII letters, digits and underscores, and does not start with a digit.',
   });
 }
@@ -101,7 +102,7 @@ export function checkVariableName(name: Raw, at: Position | undefined): string {
 export function checkVars(entry: RawDict): void {
   if (!entry.has('vars')) return;
   const vars = dictAt(entry, 'vars');
-  for (const name of vars.keys()) checkVariableName(name, positionOf(vars, name));
+  for (const name of vars.keys()) checkVariableName(name, vars, name);
 }
 
 export function expectBoolean(value: Value, key: string, at: Position | undefined): boolean {

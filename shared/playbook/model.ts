@@ -1,5 +1,5 @@
 import type { Position } from '../source/position.ts';
-import { remembered } from '../text/remembered.ts';
+import { withoutBuiltin } from '../text/short-name.ts';
 import type { Raw, RawDict, Template } from '../values/value.ts';
 import type { Layer } from '../variables/layer.ts';
 
@@ -92,12 +92,12 @@ export function* tasksOf(steps: readonly Step[], { mainOnly = false } = {}): Gen
   }
 }
 
-const builtinNames = new Map<string, string>();
+/** The modules that take a command line. */
+export const COMMANDS: ReadonlySet<string> = new Set(['command', 'shell', 'raw', 'script']);
 
 /** An action's name without the collection, if that is Ansible's own. */
 export function builtinName(action: string | Template): string {
-  if (typeof action !== 'string') return action.source;
-  return remembered(builtinNames, action, () => action.replace(/^ansible\.(builtin|legacy)\./, ''));
+  return typeof action === 'string' ? withoutBuiltin(action) : action.source;
 }
 
 /** Whether this is include_tasks or include_role, or stands where one was. */

@@ -1,12 +1,11 @@
 import { shortName } from '../text/short-name.ts';
 import { isDict, type Raw, type RawDict, sourceOf } from '../values/value.ts';
 import { accumulated } from './keywords.ts';
-import { ancestry, type Block, type Step, type Task } from './model.ts';
+import { ancestry, type Block, COMMANDS, type Step, type Task } from './model.ts';
 
 /** The forms of task that change something every time that they are reached. */
 export type OnceForm = 'command' | 'restart' | 'import' | 'reset' | 'reboot';
 
-const COMMANDS = ['command', 'shell', 'raw', 'script'];
 const SERVICES = ['service', 'systemd', 'systemd_service', 'sysvinit', 'supervisorctl'];
 
 /** What tells the host's present state, as against what kind of host it is. */
@@ -18,7 +17,7 @@ const LIVE_LOOK =
 /** A command that nothing tells when it has changed something, so it always says that it has. */
 export function isUnguardedCommand(task: Task, module: string, args: RawDict): boolean {
   const guarded = args.has('creates') || args.has('removes') || task.keywords.has('changed_when');
-  return COMMANDS.includes(shortName(module)) && !guarded;
+  return COMMANDS.has(shortName(module)) && !guarded;
 }
 
 function inRescue(task: Task): boolean {

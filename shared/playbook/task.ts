@@ -13,11 +13,10 @@ import {
   LOOP_CONTROL_KEYWORDS,
   TASK_KEYWORDS,
 } from './keywords.ts';
-import { builtinName, type Level, type Task } from './model.ts';
+import { builtinName, COMMANDS, type Level, type Task } from './model.ts';
 
-const COMMAND_LIKE = new Set(['command', 'shell', 'raw', 'script']);
 /** For these, bare text that is one template is a file name or the like, never a dict of arguments. */
-const TAKES_TEXT = new Set([...COMMAND_LIKE, 'include_tasks', 'import_tasks', 'include_vars', 'meta']);
+const TAKES_TEXT = new Set([...COMMANDS, 'include_tasks', 'import_tasks', 'include_vars', 'meta']);
 
 type Call = Pick<Task, 'action' | 'args' | 'argumentSets'>;
 
@@ -36,7 +35,7 @@ function readCall(action: string | Template, given: Raw, entry: RawDict, key: st
       hint: Array.isArray(given) ? "Remove the '-' before each argument." : 'Quote the value.',
     });
   }
-  const args = parseKeyValues(text, textPosition(given, at), { commandLike: COMMAND_LIKE.has(name) });
+  const args = parseKeyValues(text, textPosition(given, at), { commandLike: COMMANDS.has(name) });
   const bare = args.get('_raw_params');
   if (!(bare instanceof Template) || TAKES_TEXT.has(name)) return { action, args, argumentSets: [] };
   args.delete('_raw_params');
@@ -111,7 +110,7 @@ export function readTask(entry: RawDict, parent: Level, handler: boolean): Task 
     checkKeywords(entry, new Set([...INCLUDE_KEYWORDS, ...own]), `${name}; give it under 'apply'`);
   }
   checkVars(entry);
-  if (entry.get('register')) checkVariableName(entry.get('register') ?? null, positionOf(entry, 'register'));
+  if (entry.get('register')) checkVariableName(entry.get('register') ?? null, entry, 'register');
   const { action, args, argumentSets } = withArgs(named, entry);
   return {
     kind: 'task',

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { FILE_SYNTAX, type Syntax } from '../jinja/syntax.ts';
 import { placesToSearch } from '../lookups/search.ts';
+import type { OpenedFile } from '../project/project.ts';
 import { decodeText } from '../python/codecs.ts';
 import { PyDateTime } from '../python/datetime.ts';
 import { str } from '../python/repr.ts';
@@ -31,8 +32,8 @@ export function findIncluded(
 }
 
 /** An encrypted template is a secret, as is whatever is made from it. */
-export function readTemplate(setting: TemplateSetting, path: string): string {
-  const { content, encrypted } = setting.project.readFile(path);
+export function readTemplate(setting: TemplateSetting, path: string, file?: OpenedFile): string {
+  const { content, encrypted } = file ?? setting.project.readFile(path);
   const text = decodeText(content);
   if (encrypted) setting.onSecret(text);
   return text;

@@ -1,5 +1,6 @@
 import type { Signature } from '../python/signature.ts';
 import type { Position } from '../source/position.ts';
+import { shortName, withoutBuiltin } from '../text/short-name.ts';
 import type { Dict, Raw, Value } from '../values/value.ts';
 import type { Templar } from './templar.ts';
 
@@ -58,7 +59,7 @@ export class Catalogue<T> {
   constructor(...registries: Registry<T>[]) {
     for (const registry of registries) {
       for (const [name, entry] of Object.entries(registry)) {
-        const short = name.slice(name.lastIndexOf('.') + 1);
+        const short = shortName(name);
         if (!this.byName.has(short)) this.byName.set(short, entry);
         this.byName.set(name, entry);
       }
@@ -66,7 +67,7 @@ export class Catalogue<T> {
   }
 
   find(name: string): T | undefined {
-    return this.byName.get(name) ?? this.byName.get(name.replace(/^ansible\.(builtin|legacy)\./, ''));
+    return this.byName.get(name) ?? this.byName.get(withoutBuiltin(name));
   }
 
   names(): Iterable<string> {

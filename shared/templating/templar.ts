@@ -3,6 +3,7 @@ import { finalize, type Placeholder, printed, type Use } from '../jinja/finalize
 import { userError } from '../jinja/parse.ts';
 import { HEADER, VALUE_SYNTAX } from '../jinja/syntax.ts';
 import type { Expression } from '../jinja/tree.ts';
+import type { OpenedFile } from '../project/project.ts';
 import { placed, TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { readable } from '../values/absence.ts';
@@ -78,7 +79,7 @@ export class Templar {
     return Array.isArray(container) ? lazyList(container, (item) => this.resolve(item)) : this.lazyDict(container);
   }
 
-  /** Plain data all the way down. Only the top level is the caller's to change. */
+  /** Plain data all the way down. It may be shared, so never change it. */
   finalize(raw: Raw, use?: Use): Value {
     try {
       return finalize(this.resolve(raw), this.placeholder, use);
@@ -116,8 +117,8 @@ export class Templar {
   }
 
   /** A template file's lazy value, which keeps its type if the file is one expression. */
-  evaluateFile(path: string, options: RenderOptions = {}): Value {
-    const source = readTemplate(this.setting, path);
+  evaluateFile(path: string, options: RenderOptions = {}, file?: OpenedFile): Value {
+    const source = readTemplate(this.setting, path, file);
     const syntax = syntaxOf(options);
     const marks = [syntax.variableStart, syntax.blockStart, syntax.commentStart];
     // Ansible leaves a file with no Jinja in it alone, line ends and all.
@@ -127,10 +128,10 @@ export class Templar {
     return evaluateTemplate(inner, source, { file: path, line: 1, column: 1 }, syntax, path);
   }
 
-  /** What the template module writes. */
-  renderFile(path: string, options?: RenderOptions): string {
+  /** What the template module writes. `file` is its content, if the caller has read it. */
+  renderFile(path: string, options?: RenderOptions, file?: OpenedFile): string {
     try {
-      const value = this.evaluateFile(path, options);
+      const value = this.evaluateFile(path, options, file);
       if (value === OMIT) throw new TowlineError('this template gives only omit, which cannot be written to a file');
       return value === null ? '' : printed(value, undefined);
     } catch (error) {

@@ -63,7 +63,12 @@ export class EditedFile {
     const { after } = await attributeChange(host, host.stat(path) ?? newFile(host), options);
     if (!this.exists) yield* ensureDirectory(host, dirname(path), { diff: false });
     host.manages(path);
-    const { backupFile } = yield writeOf(path, encodeText(this.restore(text), this.encoding), { ...options, diff });
+    const { encoding } = this;
+    const { backupFile } = yield {
+      ...writeOf(path, encodeText(this.restore(text), encoding), options),
+      diff,
+      encoding,
+    };
     return { msg: Object.keys(after).length > 0 ? withAttributes : msg, backupFile };
   }
 
