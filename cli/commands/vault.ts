@@ -41,6 +41,11 @@ async function readAll(files: readonly string[], kind: keyof typeof MOST_MEBIBYT
   return contents;
 }
 
+/** A setting that would stop a run, such as a vars plugin, has no bearing here. */
+function vaultConfig(): Config {
+  return openConfig(process.cwd(), printWarning, () => {});
+}
+
 function keysFrom(sources: readonly string[], isNew: boolean): Promise<VaultKey[]> {
   return readVaultKeys(sources.length > 0 ? sources : ['default@prompt'], printWarning, isNew);
 }
@@ -61,7 +66,7 @@ function seal(plain: Buffer, key: VaultKey, config: Config): string {
 }
 
 async function sealer(options: Options): Promise<(plain: Buffer) => string> {
-  const config = openConfig();
+  const config = vaultConfig();
   const key = chooseKey(await keysFrom(vaultSources(options, config), true), options, config);
   return (plain) => seal(plain, key, config);
 }
@@ -104,24 +109,24 @@ async function encryptFiles(files: string[], options: Options): Promise<void> {
 }
 
 async function decryptFiles(files: string[], options: Options): Promise<void> {
-  const { opened } = await openAll(inputs(files, options), options, openConfig());
+  const { opened } = await openAll(inputs(files, options), options, vaultConfig());
   writeAll(opened.map(({ file, plain }) => [options.output ?? file, plain]));
   done('Decryption');
 }
 
 async function view(files: string[], options: Options): Promise<void> {
-  const { opened } = await openAll(files, options, openConfig());
+  const { opened } = await openAll(files, options, vaultConfig());
   writeAll(opened.map(({ plain }) => ['-', plain]));
 }
 
 async function create(file: string, options: Options): Promise<void> {
   if (existsSync(file)) throw new TowlineError(`${file} exists`, { hint: "Use 'towline vault edit'." });
   accessSync(dirname(file), constants.W_OK);
-  await editInto(file, Buffer.alloc(0), openConfig(), { seal: await sealer(options), always: true });
+  await editInto(file, Buffer.alloc(0), vaultConfig(), { seal: await sealer(options), always: true });
 }
 
 async function edit(files: string[], options: Options): Promise<void> {
-  const config = openConfig();
+  const config = vaultConfig();
   const { keys, opened } = await openAll(files, options, config);
   for (const { file, key, plain } of opened) {
     const newKey = options.encryptVaultId ? chooseKey(keys, options, config) : key;
@@ -130,7 +135,7 @@ async function edit(files: string[], options: Options): Promise<void> {
 }
 
 async function rekey(files: string[], options: Options): Promise<void> {
-  const config = openConfig();
+  const config = vaultConfig();
   const { keys, opened } = await openAll(files, options, config);
   const { newVaultId, newVaultPasswordFile, encryptVaultId } = options;
   const source = newVaultPasswordFile ? `default@${newVaultPasswordFile}` : newVaultId;
