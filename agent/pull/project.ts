@@ -5,7 +5,13 @@ import { asSecrets, openProject } from '#shared/project/open.ts';
 import type { Project } from '#shared/project/project.ts';
 import { isInside, portablePath } from '#shared/scope/paths.ts';
 import { withPlays } from '#shared/scope/plays.ts';
-import { undeclaredInput, unreachedSecret, unsentFile } from '#shared/scope/refusals.ts';
+import {
+  CONNECTION_SECRET,
+  connectionSecret,
+  undeclaredInput,
+  unreachedSecret,
+  unsentFile,
+} from '#shared/scope/refusals.ts';
 import { WithheldError } from '#shared/values/absence.ts';
 import type { RawDict } from '#shared/values/value.ts';
 import { isVault } from '#shared/vault/format.ts';
@@ -83,6 +89,8 @@ export class SentFiles implements ProjectFiles {
 function sentVault({ secrets }: Content): Vault {
   return {
     open(vaultText) {
+      // The server puts the variable's name in the place of a connection password.
+      if (CONNECTION_SECRET.test(vaultText)) throw new WithheldError(connectionSecret(vaultText));
       const text = secrets.inline[vaultDigest(vaultText)];
       if (text === undefined) throw new WithheldError(unreachedSecret('NAME'));
       return Buffer.from(text);
