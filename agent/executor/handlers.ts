@@ -45,10 +45,19 @@ async function restore(frame: Frame, host: HostRun, topics: readonly string[]): 
   const again = new Set(restored.flatMap((topic) => listenersOf(run.scopes, play, topic)));
   if (again.size === 0) return;
   host.state = 'running';
+  // What was due before stays owed. What these handlers notify follows them, as a reload follows a test of its file.
+  const owed = new Map(host.due);
+  host.due.clear();
+  const handled = new Set(restored);
   for (const handler of play.handlers.flat()) {
-    if (again.has(handler) && isRunning(host)) await runStep(frame, handler, [host]);
+    if (!(again.has(handler) || host.due.has(handler)) || !isRunning(host)) continue;
+    for (const topic of host.due.get(handler) ?? []) handled.add(topic);
+    host.due.delete(handler);
+    await runStep(frame, handler, [host]);
   }
-  if (isRunning(host)) for (const topic of restored) run.safeguards?.handled(index, topic);
+  for (const topics of host.due.values()) for (const topic of topics) handled.delete(topic);
+  if (isRunning(host)) for (const topic of handled) run.safeguards?.handled(index, topic);
+  for (const [handler, topics] of owed) host.due.set(handler, topics);
   host.state = 'failed';
 }
 

@@ -1,18 +1,22 @@
 import type { Outcome, TaskLabel } from '#shared/events/events.ts';
 import { listenersOf } from '#shared/playbook/handlers.ts';
-import { accumulated } from '#shared/playbook/keywords.ts';
+import { accumulated, asList } from '#shared/playbook/keywords.ts';
 import type { Play, Task } from '#shared/playbook/model.ts';
 import { messageOf } from '#shared/source/error.ts';
-import { Template } from '#shared/values/value.ts';
+import { sourceOf, Template } from '#shared/values/value.ts';
 import type { Undertaking } from '../executor/stage.ts';
 import type { ChangeNote } from '../module/invocation.ts';
 import type { Intent, Journal } from './journal.ts';
 import type { Setting } from './setting.ts';
 import type { Undo } from './undo.ts';
 
-function shownTopic(topic: string, task: Task | undefined): string {
-  const written = task ? accumulated(task, 'notify').map(({ raw }) => raw) : [];
-  return written.includes(topic) ? topic : (written.find((raw) => raw instanceof Template)?.source ?? topic);
+/** A topic may have been made from a secret. What is shown is only ever text that the project holds. */
+function shownTopic(topic: string, task: Task | undefined, listeners: readonly Task[]): string {
+  const notified = task ? accumulated(task, 'notify').flatMap(({ raw }) => asList(raw)) : [];
+  const listened = listeners.flatMap(({ keywords }) => asList(keywords.get('listen')));
+  if ([...notified, ...listened].includes(topic)) return topic;
+  const name = sourceOf(listeners[0]?.keywords.get('name'));
+  return name ?? notified.find((raw) => raw instanceof Template)?.source ?? topic;
 }
 
 /** Sees that no handler is lost, and that no file stays on which its handler failed. */
@@ -40,7 +44,11 @@ export class Notifications {
   ): Intent[] {
     const { playKeys, revision } = this.setting;
     const origin = { play: playKeys[playIndex] ?? '', task: label.id, name: label.written ?? label.name, revision };
-    return topics.map((topic) => ({ topic, shown: shownTopic(topic, task), ...origin }));
+    return topics.map((topic) => ({
+      topic,
+      shown: shownTopic(topic, task, this.listeners(playIndex, topic)),
+      ...origin,
+    }));
   }
 
   private listeners(playIndex: number, topic: string): Task[] {

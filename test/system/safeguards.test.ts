@@ -124,6 +124,25 @@ ${more}
     expect(() => rmSync(path('link'))).toThrow(/ENOENT/);
   });
 
+  test('runs what the failed handler notifies once it succeeds on the old content', async () => {
+    const { server, publish, run, read } = await fleet();
+    const body = (content) => `
+  tasks:
+    - { copy: { content: ${content}, dest: "{{ out }}/conf" }, notify: "{{ 'check' }}" }
+  handlers:
+    - { name: check, command: "grep -q good {{ out }}/conf", notify: "{{ 'load' }}" }
+    - { name: load, shell: "cat {{ out }}/conf >> {{ out }}/log" }
+`;
+    await publish(body('good'));
+    await run();
+    await publish(body('bad'));
+    await run(2);
+    expect([read('log'), (await server.status()).web1.pending_handlers]).toEqual(['goodgood', []]);
+    await publish(body('worse'), 'restore: false\n');
+    await run(2);
+    expect((await server.status()).web1.pending_handlers).toEqual(['check', 'load']);
+  });
+
   test('works a run later, when the write and its handler were parted by a failure', async () => {
     const { publish, run, read, path } = await fleet();
     await publish(site('good'));
