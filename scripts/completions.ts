@@ -1,5 +1,7 @@
 import { Command } from 'commander';
+import { shortName } from '#shared/text/short-name.ts';
 import { COMMANDS } from '../cli/commands.ts';
+import { specsByFamily } from '../cli/reference.ts';
 
 /** A word that may come next: a subcommand, a flag or one of an argument's choices. */
 interface Word {
@@ -16,7 +18,8 @@ interface Place {
   readonly values: ReadonlyMap<string, readonly string[]>;
 }
 
-function placesOf(command: Command, path: string): Place[] {
+/** `modules` are offered for an argument or a flag's value that is named for them. */
+function placesOf(command: Command, path: string, modules: readonly Word[]): Place[] {
   const help = command.createHelp();
   const subcommands = help.visibleCommands(command).filter((each) => each.name() !== 'help');
   const options = help
@@ -28,13 +31,19 @@ function placesOf(command: Command, path: string): Place[] {
     words: [
       ...subcommands.map((each) => ({ text: each.name(), summary: each.summary() || each.description() })),
       ...choices.map((text) => ({ text, summary: text })),
+      ...(command.registeredArguments.some((argument) => argument.name() === 'modules') ? modules : []),
     ],
     flags: options.map(({ text, option }) => ({ text, summary: option.description })),
     values: new Map(
-      options.filter(({ option }) => option.required).map(({ text, option }) => [text, option.argChoices ?? []]),
+      options
+        .filter(({ option }) => option.required)
+        .map(({ text, option }) => [
+          text,
+          option.flags.endsWith('<module>') ? modules.map((each) => each.text) : (option.argChoices ?? []),
+        ]),
     ),
   };
-  return [place, ...subcommands.flatMap((each) => placesOf(each, `${path} ${each.name()}`))];
+  return [place, ...subcommands.flatMap((each) => placesOf(each, `${path} ${each.name()}`, modules))];
 }
 
 /** Means the same in all three shells, for text without a backslash. */
@@ -62,11 +71,12 @@ function valueBranches(places: readonly Place[], offer: (choices: string) => str
 function bash(places: readonly Place[]): string {
   const offer = (words: string): string => `COMPREPLY=($(compgen -W "${words}" -- "$2"))`;
   return `_towline() {
-  local place=towline word words flags
+  local place=towline before=$3 word words flags
+  [[ $3 == = ]] && before=\${COMP_WORDS[COMP_CWORD-2]}
   for word in "\${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     case "$place $word" in ${paths(places, '|')}) place="$place $word" ;; esac
   done
-  case "$place $3" in
+  case "$place $before" in
 ${valueBranches(places, offer)}
   esac
   case $place in
@@ -84,12 +94,13 @@ function zsh(places: readonly Place[]): string {
     words.map(({ text, summary }) => quoted(`${text}:${summary}`)).join(' ');
   return `#compdef towline
 _towline() {
-  local place=towline word
+  local place=towline before=\${words[CURRENT-1]} word
   local -a commands flags
   for word in "\${(@)words[2,CURRENT-1]}"; do
     case "$place $word" in ${paths(places, '|')}) place="$place $word" ;; esac
   done
-  case "$place \${words[CURRENT-1]}" in
+  if [[ $PREFIX == --*=* ]]; then before=\${PREFIX%%=*}; compset -P 1 '*='; fi
+  case "$place $before" in
 ${valueBranches(places, (choices) => (choices ? `compadd ${choices}` : '_files'))}
   esac
   case $place in
@@ -133,6 +144,8 @@ export async function completions(): Promise<Record<string, string>> {
     const command: Command = (await import(`../cli/commands/${name}.ts`)).default;
     towline.addCommand(command.summary(summary));
   }
-  const places = placesOf(towline, 'towline');
+  const specs = (await specsByFamily()).flatMap(([, each]) => each);
+  const modules = specs.map(({ name, summary }) => ({ text: shortName(name), summary }));
+  const places = placesOf(towline, 'towline', modules);
   return { bash: bash(places), zsh: zsh(places), fish: fish(places) };
 }

@@ -39,6 +39,8 @@ test('bash completes commands, subcommands, flags and choices', async () => {
   expect(complete('agent', 'j')).toBe('join');
   expect(complete('agent', 'gu')).toBe('');
   expect(complete('apply', 'site.yml', '--sy')).toBe('--syntax-check');
+  expect(complete('doc', 'linei')).toBe('lineinfile');
+  expect(complete('run', 'all', '--module-name', '=', 'linei')).toBe('lineinfile');
   expect(complete('agent', 'start', '--log-format', 'j')).toBe('json journal');
 });
 
