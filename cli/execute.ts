@@ -3,14 +3,15 @@ import { diskSources } from '#agent/project/disk-sources.ts';
 import { asTowlineError } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
 import { printable } from '#shared/text/printable.ts';
+import { useStreams, writeNotice } from './output/streams.ts';
 
 /** Parses the arguments and runs one command. A command's action sets `process.exitCode` or throws a TowlineError. */
 export async function execute(command: Command): Promise<void> {
   try {
-    await command.name(`towline ${command.name()}`).parseAsync(process.argv.slice(3), { from: 'user' });
+    await useStreams(command).name(`towline ${command.name()}`).parseAsync(process.argv.slice(3), { from: 'user' });
   } catch (error) {
     const known = asTowlineError(error);
-    process.stderr.write(`[ERROR]: ${printable(explainError(known, diskSources(process.cwd())))}\n`);
+    writeNotice(`[ERROR]: ${printable(explainError(known, diskSources(process.cwd())))}\n`);
     process.exitCode = known.exitCode;
   }
 }

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { TowlineError } from '#shared/source/error.ts';
 import { writeNotice } from './output/streams.ts';
@@ -17,7 +17,8 @@ export async function readStream(stream: AsyncIterable<Buffer>, name: string, mo
 }
 
 /** All of a file, or with `-` of standard input. */
-export function readInput(file: string, mostMebibytes: number): Promise<Buffer> {
+export async function readInput(file: string, mostMebibytes: number): Promise<Buffer> {
+  if (file !== '-' && statSync(file).isDirectory()) throw new TowlineError(`${file} is a folder, not a file`);
   if (file !== '-') return readStream(createReadStream(file), file, mostMebibytes);
   if (isatty(0)) writeNotice('Reading from the terminal; Ctrl-D ends it.\n');
   return readStream(process.stdin, 'Standard input', mostMebibytes);

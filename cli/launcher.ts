@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { PROGRAM_FOLDER, VERSION } from '#shared/program.ts';
 import { runBundle } from './code-cache.ts';
 import { COMMANDS } from './commands.ts';
+import { writeNotice, writeOutput } from './output/streams.ts';
 
 function usage(): string {
   const sections = Object.entries(COMMANDS).map(([title, commands]) =>
@@ -26,9 +27,9 @@ const internal = /^--process=([a-z-]+)$/.exec(name);
 if (internal) runBundle(join(PROGRAM_FOLDER, `process-${internal[1]}.cjs`));
 else if (Object.values(COMMANDS).some((commands) => Object.hasOwn(commands, name))) {
   runBundle(join(PROGRAM_FOLDER, `command-${name}.cjs`));
-} else if (name === '--version') process.stdout.write(`towline ${VERSION}\n`);
-else if (['--help', '-h'].includes(name)) process.stdout.write(usage());
+} else if (name === '--version') writeOutput(`towline ${VERSION}\n`);
+else if (['--help', '-h'].includes(name)) writeOutput(usage());
 else {
-  process.stderr.write(`towline: there is no command ${JSON.stringify(name)}\n\n${usage()}`);
+  writeNotice(`towline: there is no command ${JSON.stringify(name)}\n\n${usage()}`);
   process.exitCode = 2;
 }

@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import type { Config } from '#shared/config/config.ts';
 import { expandPath } from '#shared/config/load.ts';
-import { TowlineError } from '#shared/source/error.ts';
+import { messageOf, TowlineError } from '#shared/source/error.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
 import { isVault } from '#shared/vault/format.ts';
 import { unlock } from '#shared/vault/vault.ts';
@@ -44,7 +44,7 @@ function trimmed(bytes: Buffer, pattern: RegExp): Buffer {
 
 function readPassword(source: string, label: string, earlier: readonly VaultKey[]): Buffer {
   const path = expandPath(source, process.cwd(), { env: process.env, home: homedir() });
-  if (diskFiles.kind(path) !== 'file') throw new TowlineError(`the vault password file ${path} was not found`);
+  if (diskFiles.kind(path) !== 'file') throw new TowlineError(`the password file ${path} was not found`);
   if (diskFiles.info(path).mode & 0o111) {
     const isClient = basename(path, extname(path)).endsWith('-client');
     return trimmed(
@@ -53,7 +53,11 @@ function readPassword(source: string, label: string, earlier: readonly VaultKey[
     );
   }
   const content = diskFiles.read(path);
-  return trimmed(isVault(content) ? unlock(content.toString(), earlier).plain : content, /^[ \t-\r]+|[ \t-\r]+$/g);
+  try {
+    return trimmed(isVault(content) ? unlock(content.toString(), earlier).plain : content, /^[ \t-\r]+|[ \t-\r]+$/g);
+  } catch (error) {
+    throw new TowlineError(`the password file ${path} cannot be opened: ${messageOf(error)}`);
+  }
 }
 
 async function askPassword(label: string, isNew: boolean): Promise<Buffer> {
@@ -90,7 +94,7 @@ export async function readVaultKeys(
     const [label, source] = [each.slice(0, each.indexOf('@')) || 'default', each.slice(each.indexOf('@') + 1)];
     try {
       const password = source === 'prompt' ? await askPassword(label, isNew) : readPassword(source, label, keys);
-      if (password.length === 0) throw new TowlineError(`the vault password from ${source} is empty`);
+      if (password.length === 0) throw new TowlineError(`the password from ${source} is empty`);
       keys.push({ label, password });
     } catch (error) {
       if (!(error instanceof TowlineError) || isNew) throw error;

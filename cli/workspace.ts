@@ -15,6 +15,7 @@ import { readExtraVars } from '#shared/variables/extra-vars.ts';
 import type { Layer } from '#shared/variables/layer.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
 import { passwordVault, type Vault } from '#shared/vault/vault.ts';
+import { interject } from './output/progress.ts';
 import { runScript } from './script.ts';
 import { addAlias, addVaultOptions, readVaultKeys, repeated, type VaultOptions, vaultSources } from './vault-keys.ts';
 
@@ -38,7 +39,7 @@ export type Warn = (message: string, at?: Position) => void;
 
 export function printWarning(message: string, at?: Position): void {
   const place = at ? `${describePosition(at, process.cwd())}: ` : '';
-  process.stderr.write(`[WARNING]: ${printable(place + message)}\n`);
+  interject(`[WARNING]: ${printable(place + message)}\n`);
 }
 
 export function addWorkspaceOptions(command: Command): Command {

@@ -79,11 +79,12 @@ export function refreshUnits(): void {
 }
 
 /** Sets up the resident agent, or the timer, in place of the other. Gives the unit's name. */
-export function install(timer: boolean): string {
+export function install(timer: boolean, onStep: (step: string) => void): string {
   requireSystem();
   enrolledIdentity();
   process.umask(0o022);
   if (PACKAGE_FOLDER !== DEB_FOLDER) {
+    onStep(`Putting the program in ${INSTALL_FOLDER}`);
     const release = isRelease() ? PACKAGE_FOLDER : copySelf();
     spawnSync('sync', ['--file-system', release]);
     pointAt('current', release);
@@ -93,6 +94,7 @@ export function install(timer: boolean): string {
     refreshUnits();
   }
   const [wanted, other] = timer ? [TIMER, SERVICE] : [SERVICE, TIMER];
+  onStep(`Starting ${wanted}`);
   systemctl(['disable', '--now', other]);
   systemctl(['enable', wanted]);
   systemctl(['restart', wanted]);

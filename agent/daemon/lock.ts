@@ -42,7 +42,8 @@ async function acquireLock(name: string): Promise<Release> {
     withdraw(claim);
     if (Date.now() >= tellAt) {
       tellAt = Number.POSITIVE_INFINITY;
-      process.stderr.write(`Waiting for another Towline process on this host (${pidOf(holder)}).\n`);
+      // Unlike a write to the stream, this does not end the process if nobody reads.
+      console.error(`Waiting for another Towline process on this host (${pidOf(holder)}).`);
     }
     await new Promise((resume) => setTimeout(resume, 20 + Math.random() * 60));
   }

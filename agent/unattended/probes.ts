@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { accumulated } from '#shared/playbook/keywords.ts';
+import { COMMANDS } from '#shared/playbook/model.ts';
 import { shortName } from '#shared/text/short-name.ts';
 import { WithheldError } from '#shared/values/absence.ts';
 import { Withheld } from '#shared/values/value.ts';
@@ -10,7 +11,7 @@ import { MODULE_NAMES } from '../modules/catalogue.ts';
 import type { Setting } from './setting.ts';
 
 /** These cannot tell looking from changing. Every other module knows when it is about to change something. */
-const BLIND = ['command', 'shell', 'raw', 'script', 'uri', 'mysql_query', 'postgresql_query'];
+const BLIND = [...COMMANDS, 'uri', 'mysql_query', 'postgresql_query'];
 
 /** Whether a task runs the project's own code even in check mode: by `check_mode: false`, or as a module of its own. */
 function isProbe({ task, module, check }: Undertaking): boolean {

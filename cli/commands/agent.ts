@@ -5,6 +5,7 @@ import { printable } from '#shared/text/printable.ts';
 import { readInput } from '../input.ts';
 import { addPauseOptions, type PauseFlags, pauseThisHost, resumeThisHost } from '../local-pause.ts';
 import { printableJson } from '../output/json.ts';
+import { showProgress, withProgress } from '../output/progress.ts';
 import { writeOutput } from '../output/streams.ts';
 
 interface RunFlags {
@@ -55,7 +56,8 @@ async function status({ json }: { json?: boolean }): Promise<void> {
 }
 
 async function install({ timer = false }: RunFlags): Promise<void> {
-  const unit = (await import('#agent/daemon/install.ts')).install(timer);
+  const installing = await import('#agent/daemon/install.ts');
+  const unit = await withProgress('', async () => installing.install(timer, showProgress));
   say(`${unit} is enabled and started. See 'towline agent status' and 'journalctl -t towline-agent'.`);
 }
 

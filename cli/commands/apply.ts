@@ -4,7 +4,7 @@ import { loadPlaybook } from '#shared/playbook/load.ts';
 import { printable } from '#shared/text/printable.ts';
 import { consoleOutput } from '../output/console.ts';
 import { type ListOptions, listPlay } from '../output/listing.ts';
-import { writeOutput } from '../output/terminal.ts';
+import { writeOutput } from '../output/streams.ts';
 import { addRunOptions, openRun, type RunFlags, runLocked } from '../run-options.ts';
 import { repeated } from '../vault-keys.ts';
 

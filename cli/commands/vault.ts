@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { forgetParsed } from '#agent/project/parse-cache.ts';
 import type { Config } from '#shared/config/config.ts';
 import { placed, TowlineError } from '#shared/source/error.ts';
+import { printable } from '#shared/text/printable.ts';
 import { encrypt, type VaultKey } from '#shared/vault/cipher.ts';
 import { isVault } from '#shared/vault/format.ts';
 import { unlock } from '#shared/vault/vault.ts';
@@ -164,7 +165,8 @@ async function encryptStrings(texts: string[], options: Options): Promise<void> 
   if (values.some(([, plain]) => plain.length === 0)) throw new TowlineError('there is nothing to encrypt');
   const sealed = await sealer(options);
   const blocks = values.map(
-    ([name, plain]) => `${name ? `${name}: ` : ''}!vault |\n${sealed(plain).replace(/^(?=.)/gm, ' '.repeat(10))}`,
+    ([name, plain]) =>
+      `${name ? `${printable(name)}: ` : ''}!vault |\n${sealed(plain).replace(/^(?=.)/gm, ' '.repeat(10))}`,
   );
   writeAll([[options.output ?? '-', blocks.join('')]]);
   done('Encryption');
@@ -188,6 +190,11 @@ function action(
   const added = addVaultOptions(command.command(name).description(description));
   added.addHelpText('after', `\nExample:\n  towline vault ${added.name()} ${example}`);
   if (encrypts) added.option('--encrypt-vault-id <label>', 'which of several passwords encrypts');
+  added.hook('preAction', (self) => {
+    // An unset shell variable gives such a name.
+    if (name.includes('file') && [...self.args, self.opts().output].includes(''))
+      throw new TowlineError("a file's name is empty");
+  });
   return output ? added.option('--output <file>', "write here instead; '-' is standard output") : added;
 }
 

@@ -78,6 +78,17 @@ export class Connection {
     );
   }
 
+  /** Also makes sure that an address which was typed leads to a Towline server. */
+  async whoAmI(): Promise<{ name: string; role: string }> {
+    const { name, role } = await this.get<{ name?: string; role?: string }>('/me');
+    if (name && role) return { name, role };
+    throw this.stranger(200);
+  }
+
+  private stranger(status: number): TowlineError {
+    return new TowlineError(`${this.login.url} answered with status ${status}, and not as a Towline server does`);
+  }
+
   upload(path: string, content: Readable): Promise<void> {
     return this.call('PUT', path, { 'content-type': 'application/octet-stream' }, content);
   }
@@ -106,8 +117,7 @@ export class Connection {
     const trust = authority ? { ca: authority, servername, checkServerIdentity: anyName } : {};
     const reply = await exchange(url + API + path, { method, headers, ...trust }, content);
     const answer = understand(reply);
-    if (!answer)
-      throw new TowlineError(`${url} answered with status ${reply.status}, and not as a Towline server does`);
+    if (!answer) throw this.stranger(reply.status);
     if (reply.status >= 300) throw new TowlineError(String(answer.error), { hint: answer.hint });
     return answer as Answer;
   }
@@ -158,7 +168,11 @@ export function readLogin(file: string): Login | undefined {
 /** The environment's server, or that of `towline login`, or the one on this machine. */
 export async function connect(): Promise<Connection> {
   const { TOWLINE_URL: url, TOWLINE_TOKEN: token, TOWLINE_SERVER_DIR: chosen } = process.env;
-  if (url && token) return new Connection(await loginWith(url, token));
+  if (url && token) {
+    const server = new Connection(await loginWith(url, token));
+    if (!server.login.authority) await server.whoAmI();
+    return server;
+  }
   if (url || token) throw new TowlineError('TOWLINE_URL and TOWLINE_TOKEN must both be set');
   const own = localLoginFile(serverFolder());
   const login = (chosen ? [own] : [storedLoginFile(), own, localLoginFile(SYSTEM_FOLDER)]).map(readLogin).find(Boolean);

@@ -34,6 +34,14 @@ export function showProgress(text: string): void {
   if (!timer) timer = setInterval(printPlain, PLAIN_EVERY_MS / 6).unref();
 }
 
+/** Writes a line to standard error without running into the progress line. */
+export function interject(line: string): void {
+  const shown = current;
+  if (shown) showProgress('');
+  writeNotice(line);
+  if (shown) showProgress(shown);
+}
+
 /** Shows the text, or whatever `work` replaces it with, until `work` ends. */
 export async function withProgress<T>(text: string, work: () => Promise<T>): Promise<T> {
   showProgress(text);

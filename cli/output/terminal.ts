@@ -1,7 +1,8 @@
-import { fstatSync, writeSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type { Config } from '#shared/config/config.ts';
 import { printable } from '#shared/text/printable.ts';
+import { writeOutput } from './streams.ts';
 
 const COLOURS = {
   red: '0;31',
@@ -43,23 +44,5 @@ export class Terminal {
 
   banner(title: string): void {
     this.line(`\n${title} ${'*'.repeat(Math.max(3, this.width - title.length))}`);
-  }
-}
-
-/**
- * Writes at once, without `process.stdout`, whose streams take milliseconds to load. A reader that has gone, as `head`
- * does, must not stop a run half-way.
- */
-export function writeOutput(text: string): void {
-  let rest: string | Buffer = text;
-  while (rest.length > 0) {
-    try {
-      const count: number = writeSync(1, rest as string);
-      if (count === Buffer.byteLength(rest)) return;
-      rest = Buffer.from(rest).subarray(count);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
-    }
   }
 }
