@@ -74,7 +74,7 @@ function observer(
   const guard = run.safeguards?.observe(undertaking());
   return {
     async before(change) {
-      for (const gathering of run.unsettled.splice(0)) gathering.settle();
+      for (const gathering of run.unsettled.splice(0)) await gathering.settle();
       await guard?.before(change);
     },
     async after(change) {

@@ -18,7 +18,7 @@ export interface Gathering {
   /** By name without `ansible_`, but for `ansible_local`. Each value is a Deferred, whose group is read at first use. */
   readonly facts: RawDict;
   /** Called before the play's first change: reads now each group that is still unread. */
-  settle(): void;
+  settle(): Promise<void>;
 }
 
 export interface GatherOptions {
@@ -61,13 +61,15 @@ export function gatherFacts({ subset = ['all'], filter = [], ...options }: Gathe
   const facts: RawDict = new Map();
   for (const group of groups)
     for (const name of group.names)
-      if (passes(name, filter)) facts.set(name, new Deferred(() => read(group).get(name)));
+      if (passes(name, filter)) facts.set(name, new Deferred(() => read(group).get(name), group.certain));
   if (filter.length === 0) facts.set('gather_subset', [...subset]).set('module_setup', true);
   return {
     facts,
-    settle(): void {
+    async settle(): Promise<void> {
       const wanted = groups.filter((group) => group.names.some((name) => facts.has(name)));
-      machine.readAhead(wanted.flatMap((group) => group.commands?.(machine) ?? []));
+      const programs = machine.readAhead(wanted.flatMap((group) => group.commands?.(machine) ?? []));
+      for (const group of wanted) if (!group.commands) read(group);
+      await programs;
       for (const group of wanted) read(group);
     },
   };

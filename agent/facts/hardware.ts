@@ -92,7 +92,8 @@ export const HARDWARE: readonly FactGroup[] = [
   {
     subset: 'hardware',
     names: ['memtotal_mb', 'memfree_mb', 'swaptotal_mb', 'swapfree_mb', 'memory_mb'],
+    certain: true,
     read: memory,
   },
-  { subset: 'hardware', names: [...FIRMWARE, 'system_vendor', 'form_factor'], read: firmware },
+  { subset: 'hardware', names: [...FIRMWARE, 'system_vendor', 'form_factor'], certain: true, read: firmware },
 ];

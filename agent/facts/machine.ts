@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { type ExecFileOptions, execFile, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { quote } from '#shared/python/shlex.ts';
 import type { Plain, PlainRecord } from '#shared/values/plain.ts';
@@ -63,7 +63,7 @@ export class Machine {
    * Gets several outputs through one shell, since for Node to start a process costs more than these programs do. If the
    * shell fails or runs out of time, each is run alone when it is asked for.
    */
-  readAhead(commands: readonly Argv[]): void {
+  async readAhead(commands: readonly Argv[]): Promise<void> {
     const unread = [...new Map(commands.map((argv) => [argv.join('\0'), argv]))].flatMap(
       ([key, [program, ...args]]) => {
         const path = this.outputs.has(key) ? undefined : this.which(program);
@@ -72,8 +72,10 @@ export class Machine {
     );
     if (unread.length < 2) return;
     const script = unread.map(({ line }) => `${line}; printf '\\0%s\\0' $?`).join('\n');
-    const parts = this.run('/bin/sh', ['-c', script])?.split('\0');
-    if (parts?.length !== 2 * unread.length + 1) return;
+    const parts = await new Promise<string[]>((resolve) =>
+      execFile('/bin/sh', ['-c', script], this.runOptions(), (_, stdout) => resolve(stdout.split('\0'))),
+    );
+    if (parts.length !== 2 * unread.length + 1) return;
     for (const [index, { key }] of unread.entries())
       this.outputs.set(key, parts[2 * index + 1] === '0' ? parts[2 * index] : undefined);
   }
@@ -81,15 +83,18 @@ export class Machine {
   private run(program: string, args: readonly string[]): string | undefined {
     const path = this.which(program);
     if (path === undefined) return undefined;
-    const { status, stdout } = spawnSync(path, args, {
+    const { status, stdout } = spawnSync(path, args, { ...this.runOptions(), stdio: ['ignore', 'pipe', 'ignore'] });
+    return status === 0 ? stdout : undefined;
+  }
+
+  private runOptions(): ExecFileOptions & { encoding: 'utf8' } {
+    return {
       encoding: 'utf8',
       env: { ...this.environment, LC_ALL: 'C' },
-      stdio: ['ignore', 'pipe', 'ignore'],
       timeout: this.timeoutSeconds * 1000,
       killSignal: 'SIGKILL',
       maxBuffer: 1 << 26,
-    });
-    return status === 0 ? stdout : undefined;
+    };
   }
 }
 
@@ -99,13 +104,24 @@ export interface FactGroup {
   readonly subset: string;
   /** Every fact that `read` may give. */
   readonly names: readonly string[];
+  /** It gives them all on every host. */
+  readonly certain?: boolean;
   /** Quick programs whose output `read` asks for. Naming them here only saves time. */
   commands?(machine: Machine): readonly Argv[];
   /** `gatheredAt` is when the facts were asked for, in milliseconds since the epoch. */
   read(machine: Machine, gatheredAt: number): PlainRecord;
 }
 
-/** A group of one fact. */
-export function fact(name: string, read: (machine: Machine, gatheredAt: number) => Plain, subset = name): FactGroup {
-  return { subset, names: [name], read: (machine, gatheredAt) => ({ [name]: read(machine, gatheredAt) }) };
+/** A group of one fact, which every host has. */
+export function fact(
+  name: string,
+  read: (machine: Machine, gatheredAt: number) => NonNullable<Plain>,
+  subset = name,
+): FactGroup {
+  return {
+    subset,
+    names: [name],
+    certain: true,
+    read: (machine, gatheredAt) => ({ [name]: read(machine, gatheredAt) }),
+  };
 }

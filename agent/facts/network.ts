@@ -58,10 +58,19 @@ function parseAddress(line: string): Address[] {
   return [{ device, label: words.at(-1) ?? device, family: 4, secondary: words.includes('secondary'), facts }];
 }
 
+/** A container host has hundreds of interfaces, and each one's fact needs the list. */
+const parsed = new WeakMap<Machine, readonly Address[]>();
+
 /** Node's own list lacks broadcast addresses, scopes and every device that is down. */
-function addresses(machine: Machine): Address[] {
-  const all = (machine.output(...ADDRESSES) ?? '').split('\n').flatMap(parseAddress);
-  return [...all.filter(({ secondary }) => !secondary), ...all.filter(({ secondary }) => secondary)];
+function addresses(machine: Machine): readonly Address[] {
+  const all =
+    parsed.get(machine) ??
+    (machine.output(...ADDRESSES) ?? '')
+      .split('\n')
+      .flatMap(parseAddress)
+      .sort((one, other) => Number(one.secondary) - Number(other.secondary));
+  parsed.set(machine, all);
+  return all;
 }
 
 function link(machine: Machine, device: string): PlainRecord {
@@ -148,7 +157,7 @@ function allAddresses(machine: Machine, wanted: 4 | 6): string[] {
   const places = new Map(orNothing(unsortedDevices)?.map((name, index) => [name, index]));
   const place = ({ device }: Address): number => places.get(device) ?? places.size;
   return addresses(machine)
-    .sort((a, b) => place(a) - place(b))
+    .toSorted((a, b) => place(a) - place(b))
     .filter(({ family, facts }) => family === wanted && !/^127\.|^::1$/.test(facts.address))
     .map(({ facts }) => facts.address);
 }
@@ -158,24 +167,23 @@ function reachable(machine: Machine, family: 4 | 6): string[] {
   return [...new Set(table.match(/(?<=^local )\S+/gm))];
 }
 
+function fromIp(name: string, read: () => PlainRecord | string[], ...commands: Argv[]): FactGroup {
+  return { ...fact(name, read, 'network'), commands: () => commands };
+}
+
 /** Each interface is a fact of its own, so their names are read when facts are gathered. */
 export function networkGroups(machine: Machine): FactGroup[] {
   const devices = machine.list(DEVICES).filter((name) => name !== 'bonding_masters');
   const labels = Object.keys(orNothing(networkInterfaces) ?? {}).filter((name) => name.includes(':'));
   const names = [...devices, ...labels];
+  const local = (): PlainRecord => ({ ipv4: reachable(machine, 4), ipv6: reachable(machine, 6) });
   return [
-    ...names.map((name) => fact(name.replace(/[-:]/g, '_'), () => describe(machine, name), 'network')),
+    ...names.map((name) => fromIp(name.replace(/[-:]/g, '_'), () => describe(machine, name), ADDRESSES)),
     fact('interfaces', () => names.map((name) => name.replaceAll(':', '_')), 'network'),
     ...([4, 6] as const).flatMap((family) => [
-      {
-        ...fact(`default_ipv${family}`, () => defaultRoute(machine, family), 'network'),
-        commands: () => [ADDRESSES, routeOut(family)],
-      },
-      fact(`all_ipv${family}_addresses`, () => allAddresses(machine, family), 'network'),
+      fromIp(`default_ipv${family}`, () => defaultRoute(machine, family), ADDRESSES, routeOut(family)),
+      fromIp(`all_ipv${family}_addresses`, () => allAddresses(machine, family), ADDRESSES),
     ]),
-    {
-      ...fact('locally_reachable_ips', () => ({ ipv4: reachable(machine, 4), ipv6: reachable(machine, 6) }), 'network'),
-      commands: () => [localRoutes(4), localRoutes(6)],
-    },
+    fromIp('locally_reachable_ips', local, localRoutes(4), localRoutes(6)),
   ];
 }

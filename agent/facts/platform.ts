@@ -86,7 +86,7 @@ export const PLATFORM: readonly FactGroup[] = [
       ),
     read: kernel,
   },
-  { subset: 'platform', names: ['fqdn', 'domain'], read: qualifiedName },
+  { subset: 'platform', names: ['fqdn', 'domain'], certain: true, read: qualifiedName },
   {
     subset: 'user',
     names:

@@ -47,6 +47,7 @@ export const SECURITY: readonly FactGroup[] = [
   {
     subset: 'caps',
     names: ['system_capabilities', 'system_capabilities_enforced'],
+    certain: true,
     read: capabilities,
     commands: () => [CAPSH],
   },

@@ -33,39 +33,44 @@ function resolver(machine: Machine): PlainRecord {
   return facts;
 }
 
-function pythonVersion(machine: Machine): Argv {
-  const program = ['/usr/bin/python3', '/usr/libexec/platform-python'].find((path) => machine.exists(path));
-  return [
-    program ?? 'python3',
-    '-ISc',
-    'import sys; print(*sys.version_info, sys.implementation.name, sys.executable)',
-  ];
+function pythonProgram(machine: Machine): string {
+  const usual = ['/usr/bin/python3', '/usr/libexec/platform-python'].find((path) => machine.exists(path));
+  return usual ?? machine.which('python3') ?? 'python3';
 }
+
+/** Python answers this before it sets up its interpreter, in a sixth of the time that any script takes. */
+function pythonVersion(machine: Machine): Argv {
+  return [pythonProgram(machine), '--version'];
+}
+
+const RELEASE_LEVELS: Readonly<Record<string, string>> = { a: 'alpha', b: 'beta', rc: 'candidate' };
 
 /** The host's own Python. Roles choose package names by its major version, so that is given even if there is none. */
 function python(machine: Machine): PlainRecord {
-  const answer = machine.output(...pythonVersion(machine));
-  if (answer === undefined) return { python: { version: { major: 3 }, version_info: [3] }, python_version: '3' };
-  const [major, minor, micro, releaselevel, serial, type, executable] = answer.trim().split(' ');
+  const answer = machine.output(...pythonVersion(machine)) ?? '';
+  const [, major, minor, micro, level = '', serial = 0] =
+    /^Python (\d+)\.(\d+)\.(\d+)(?:(a|b|rc)(\d+))?/.exec(answer) ?? [];
+  if (major === undefined) return { python: { version: { major: 3 }, version_info: [3] }, python_version: '3' };
   const version = {
     major: Number(major),
     minor: Number(minor),
     micro: Number(micro),
-    releaselevel,
+    releaselevel: RELEASE_LEVELS[level] ?? 'final',
     serial: Number(serial),
   };
+  const [executable, type] = [pythonProgram(machine), answer.includes('PyPy') ? 'pypy' : 'cpython'];
   return {
     python: { version, version_info: Object.values(version), executable, has_sslcontext: true, type },
-    python_version: `${major}.${minor}.${micro}`,
+    python_version: `${major}.${minor}.${micro}${level && level + serial}`,
   };
 }
 
 const SYSTEMD_VERSION: Argv = ['systemctl', '--version'];
 
-function systemd(machine: Machine): Plain {
+function systemd(machine: Machine): PlainRecord {
   const [title, features] =
     (serviceManager(machine) === 'systemd' && machine.output(...SYSTEMD_VERSION)?.split('\n')) || [];
-  return title === undefined ? undefined : { features, version: Number.parseInt(title.split(' ')[1] ?? '', 10) };
+  return title === undefined ? {} : { systemd: { features, version: Number.parseInt(title.split(' ')[1] ?? '', 10) } };
 }
 
 function isChroot(machine: Machine): boolean {
@@ -75,10 +80,16 @@ function isChroot(machine: Machine): boolean {
 }
 
 export const SOFTWARE: readonly FactGroup[] = [
-  { subset: 'cmdline', names: ['cmdline', 'proc_cmdline'], read: commandLine },
-  { subset: 'python', names: ['python'], read: python, commands: (machine) => [pythonVersion(machine)] },
-  { subset: 'platform', names: ['python_version'], read: python },
+  { subset: 'cmdline', names: ['cmdline', 'proc_cmdline'], certain: true, read: commandLine },
+  { subset: 'python', names: ['python'], certain: true, read: python, commands: (machine) => [pythonVersion(machine)] },
+  {
+    subset: 'platform',
+    names: ['python_version'],
+    certain: true,
+    read: python,
+    commands: (machine) => [pythonVersion(machine)],
+  },
   fact('dns', resolver),
-  { ...fact('systemd', systemd), commands: () => [SYSTEMD_VERSION] },
+  { subset: 'systemd', names: ['systemd'], read: systemd, commands: () => [SYSTEMD_VERSION] },
   fact('is_chroot', isChroot, 'chroot'),
 ];

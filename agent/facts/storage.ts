@@ -45,7 +45,7 @@ function space([size = 0, blocks = 0, freeBlocks = 0, inodes = 0, freeInodes = 0
   };
 }
 
-function mounts(machine: Machine): Plain {
+function mounts(machine: Machine): PlainRecord[] {
   const table = parseMountInfo(machine.text('/proc/self/mountinfo') ?? '');
   const bound = new Set(table.filter(({ root }) => root !== '/').map(({ point }) => point));
   const uuids = aliases(machine, 'uuid');
@@ -120,7 +120,7 @@ function devices(machine: Machine): PlainRecord {
   return Object.fromEntries(machine.list('/sys/block').map((name) => [name, describe(name)]));
 }
 
-function logicalVolumes(machine: Machine): Plain {
+function logicalVolumes(machine: Machine): PlainRecord | string {
   if (process.geteuid?.() !== 0 || !machine.which('vgs')) return 'N/A';
   const report = (tool: string, key: string, columns: Record<string, string>): PlainRecord => {
     const fields = [key, ...Object.values(columns)].join();
@@ -138,7 +138,7 @@ function logicalVolumes(machine: Machine): Plain {
   };
 }
 
-function portNames(machine: Machine): Plain {
+function portNames(machine: Machine): Plain[] {
   return machine
     .list('/sys/class/fc_host')
     .map((port) => machine.text(`/sys/class/fc_host/${port}/port_name`)?.slice(2));

@@ -69,5 +69,6 @@ function virtualization(machine: Machine): PlainRecord {
 export const VIRTUALIZATION: FactGroup = {
   subset: 'virtual',
   names: ['type', 'role', 'tech_guest', 'tech_host'].map((part) => `virtualization_${part}`),
+  certain: true,
   read: virtualization,
 };

@@ -12,6 +12,7 @@ import { settle } from '../values/settled.ts';
 import {
   Deferred,
   type Dict,
+  exists,
   OMIT,
   PyObject,
   type Raw,
@@ -28,10 +29,6 @@ import { runLookup } from './lookup.ts';
 import type { RenderOptions, TemplateSetting, Variables } from './setting.ts';
 
 export { UndefinedError, WithheldError } from '../values/absence.ts';
-
-function exists(raw: Raw | undefined): boolean {
-  return raw instanceof Deferred ? exists(raw.get()) : raw !== undefined;
-}
 
 /** Evaluates templates against one set of variables. Lists and dicts with no template in them are shared, not copied. */
 export class Templar {

@@ -139,7 +139,15 @@ export class Secret {
 
 /** A value that costs something to get, such as a fact. Nothing means that it turned out not to exist. */
 export class Deferred {
-  constructor(readonly get: () => Raw | undefined) {}
+  constructor(
+    readonly get: () => Raw | undefined,
+    /** It is known to exist, so listing names need not get it. */
+    readonly isCertain: boolean = false,
+  ) {}
+}
+
+export function exists(raw: Raw | undefined): boolean {
+  return raw instanceof Deferred ? raw.isCertain || exists(raw.get()) : raw !== undefined;
 }
 
 export function isDict(value: Value | undefined): value is Dict;

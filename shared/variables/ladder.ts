@@ -1,6 +1,6 @@
 import { type Position, positionOf } from '../source/position.ts';
 import type { Variables } from '../templating/setting.ts';
-import { Deferred, type Raw } from '../values/value.ts';
+import { Deferred, exists, type Raw } from '../values/value.ts';
 import { mergeValues } from './combine.ts';
 import type { Rung } from './layer.ts';
 
@@ -61,7 +61,7 @@ export class Ladder implements Variables {
   names(): Set<string> {
     const names = new Set<string>();
     for (const layer of this.allLayers()) {
-      for (const name of layer.values.keys()) if (read(layer, String(name)) !== undefined) names.add(String(name));
+      for (const name of layer.values.keys()) if (exists(layer.values.get(String(name)))) names.add(String(name));
     }
     return names;
   }

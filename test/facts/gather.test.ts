@@ -55,12 +55,18 @@ test('a filter may leave out the prefix', () => {
 test.each([
   ['at its first use', false, 2n],
   ['before a change', true, 1n],
-])('a fact is read %s', (_, changes, expected) => {
+])('a fact is read %s', async (_, changes, expected) => {
   const factPath = scratch({ 'count.fact': '1' });
   const { facts, settle } = gatherFacts({ environment, factPath, filter: ['ansible_local'] });
-  if (changes) settle();
+  if (changes) await settle();
   writeFileSync(join(factPath, 'count.fact'), '2');
   expect(facts.get('ansible_local').get().get('count')).toBe(expected);
+});
+
+test('a fact that is said to be certain exists', () => {
+  const certain = [...gatherFacts({ environment: { PATH: '' } }).facts].filter(([, fact]) => fact.isCertain);
+  expect(certain.map(([name]) => name)).toContain('default_ipv4');
+  expect(certain.filter(([, fact]) => fact.get() === undefined)).toEqual([]);
 });
 
 test('a local fact that gives nothing says why, and spares the others', () => {
