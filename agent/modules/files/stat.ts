@@ -1,9 +1,10 @@
 import { dirname, resolve } from 'node:path';
+import { LazyDict } from '#shared/values/lazy.ts';
 import { dict } from '#shared/values/plain.ts';
+import type { Scalar, Value } from '#shared/values/value.ts';
 import type { Host } from '../../host/host.ts';
 import { PlantedLink } from '../../host/links.ts';
 import { hasSelinux } from '../../module/attributes.ts';
-import { LateDict } from '../../module/late-dict.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { bool, path } from '../../module/params.ts';
 import { ask } from '../../module/run.ts';
@@ -33,26 +34,29 @@ const FLAGS: Readonly<Record<string, string>> = {
   Z: 'compresseddirty',
 };
 
-function addMime(stat: LateDict, host: Host, path: string): void {
+/** Members that cost a process to know. */
+type Late = Map<Scalar, () => Value>;
+
+function addMime(late: Late, host: Host, path: string): void {
   const lines = host.queryLater(['file', '--mime-type', '--mime-encoding', '--raw', '--no-pad', '--'], path);
   const parts = (): string[] =>
     lines()
       .find((line) => line.startsWith(`${path}: `))
       ?.match(/: (\S+); charset=(\S+)$/) ?? [];
-  stat.setLate('mimetype', () => parts()[1] ?? 'unknown');
-  stat.setLate('charset', () => parts()[2] ?? 'unknown');
+  late.set('mimetype', () => parts()[1] ?? 'unknown');
+  late.set('charset', () => parts()[2] ?? 'unknown');
 }
 
-function addFlags(stat: LateDict, host: Host, path: string): void {
+function addFlags(late: Late, host: Host, path: string): void {
   const lines = host.queryLater(['lsattr', '-vd', '--'], path);
   const parts = (): string[] =>
     lines()
       .map((line) => /^(\d+) +(\S+) (.*)$/.exec(line) ?? [])
       .find((found) => found[3] === path) ?? [];
   const flags = (): string => parts()[2]?.replaceAll('-', '') ?? '';
-  stat.setLate('version', () => parts()[1] ?? null);
-  stat.setLate('attr_flags', flags);
-  stat.setLate('attributes', () => [...flags()].flatMap((letter) => FLAGS[letter] ?? []));
+  late.set('version', () => parts()[1] ?? null);
+  late.set('attr_flags', flags);
+  late.set('attributes', () => [...flags()].flatMap((letter) => FLAGS[letter] ?? []));
 }
 
 export default defineModule({
@@ -78,21 +82,19 @@ export default defineModule({
     if (!stats && host.stat(dirname(path))?.isFile()) fail('Not a directory');
     if (!stats) return { stat: { exists: false } };
     const readable = host.can(path, 4);
-    const stat = new LateDict(
-      dict({
-        exists: true,
-        ...(await statusOf(host, path, stats)),
-        block_size: stats.blksize,
-        device_type: stats.rdev,
-        readable,
-        writeable: host.can(path, 2),
-        executable: host.can(path, 1),
-        ...(stats.isSymbolicLink() && {
-          lnk_source: host.realPath(path, { anyLink: true }),
-          lnk_target: host.readLink(path),
-        }),
+    const stat = dict({
+      exists: true,
+      ...(await statusOf(host, path, stats)),
+      block_size: stats.blksize,
+      device_type: stats.rdev,
+      readable,
+      writeable: host.can(path, 2),
+      executable: host.can(path, 1),
+      ...(stats.isSymbolicLink() && {
+        lnk_source: host.realPath(path, { anyLink: true }),
+        lnk_target: host.readLink(path),
       }),
-    );
+    });
     try {
       if (args.get_checksum && readable && stats.isFile())
         stat.set('checksum', host.digest(path, args.checksum_algorithm));
@@ -103,8 +105,10 @@ export default defineModule({
     if (args.get_selinux_context && hasSelinux(host)) {
       stat.set('selinux_context', (await ask(host, ['stat', args.follow ? '-Lc' : '-c', '%C', '--', path])).trim());
     }
-    if (args.get_mime) addMime(stat, host, resolve(path));
-    if (args.get_attributes) addFlags(stat, host, resolve(path));
-    return { stat };
+    const late: Late = new Map();
+    if (args.get_mime) addMime(late, host, resolve(path));
+    if (args.get_attributes) addFlags(late, host, resolve(path));
+    const names = (): Scalar[] => [...stat.keys(), ...late.keys()];
+    return { stat: new LazyDict(names, (key) => (stat.has(key) ? stat.get(key) : late.get(key)?.())) };
   },
 });
