@@ -4,7 +4,7 @@ import { flags } from '../../module/flags.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, str } from '../../module/params.ts';
 import { initScript, startsIn } from './init-scripts.ts';
-import { type Properties, provenEnabled, type Systemctl, showUnit, systemctlFor } from './units.ts';
+import { type Properties, provenFileState, type Systemctl, showUnit, systemctlFor } from './units.ts';
 
 const params = {
   name: str('One unit. A name without a suffix is a service.', { aliases: ['service', 'unit'] }),
@@ -53,23 +53,26 @@ async function* order(systemctl: Systemctl, verb: string, name?: string): Change
   fail(`${what}: ${command.stdout}${command.stderr}`);
 }
 
-async function fileState(systemctl: Systemctl, name: string): Promise<{ rc: number; state: string; linked: boolean }> {
-  const { rc, stdout } = await systemctl.query('is-enabled', '--full', '--', name);
-  const [state = '', ...links] = stdout.trim().split('\n');
-  return { rc, state, linked: links.length > 0 };
+interface FileState {
+  /** As `systemctl is-enabled` names it. */
+  readonly state: string;
+  readonly enabled: boolean;
 }
 
-async function isEnabled(
+async function fileState(
   systemctl: Systemctl,
   name: string,
   unit: Properties | undefined,
   host: Host,
-): Promise<boolean> {
-  const proven = unit && systemctl.system ? provenEnabled(host, name, unit) : undefined;
-  if (proven !== undefined) return proven;
-  const { rc, state, linked } = await fileState(systemctl, name);
-  if (rc === 0) return state !== 'enabled-runtime' && (state !== 'indirect' || linked);
-  return systemctl.system && !state.endsWith('disabled') && host.exists(initScript(name)) && startsIn(host, name);
+): Promise<FileState> {
+  const byScript = (state: string): boolean =>
+    systemctl.system && !state.endsWith('disabled') && host.exists(initScript(name)) && startsIn(host, name);
+  const proven = unit && systemctl.system ? provenFileState(host, name, unit) : undefined;
+  if (proven) return { state: proven, enabled: proven === 'enabled' || proven === 'static' || byScript(proven) };
+  const { rc, stdout } = await systemctl.query('is-enabled', '--full', '--', name);
+  const [state = '', ...links] = stdout.trim().split('\n');
+  if (rc !== 0) return { state, enabled: byScript(state) };
+  return { state, enabled: state !== 'enabled-runtime' && (state !== 'indirect' || links.length > 0) };
 }
 
 function verbFor(state: NonNullable<SystemdArgs['state']>, activeState: string): string | undefined {
@@ -103,7 +106,7 @@ export default defineModule({
 
     const unit = args.scope === 'global' ? undefined : await showUnit(systemctl, name, host, task);
     const load = unit?.get('LoadState');
-    const onDisk = unit && masked === undefined ? undefined : (await fileState(systemctl, name)).state;
+    const onDisk = unit && masked === undefined ? undefined : (await fileState(systemctl, name, unit, host)).state;
     const known = unit ? load !== 'not-found' : Boolean(onDisk) && onDisk !== 'not-found';
     const isMasked = onDisk ? onDisk === 'masked' : load === 'masked';
     if (known && !isMasked && load !== 'masked' && unit?.has('LoadError'))
@@ -114,13 +117,13 @@ export default defineModule({
       fail(`Could not find the requested service ${name}: host`);
     if (enabled !== undefined) {
       // Unmasking uncovers the unit's own state, which what was read before does not show.
-      const now = await isEnabled(
+      const now = await fileState(
         systemctl,
         name,
         masked === undefined || masked === isMasked ? unit : undefined,
         host,
       );
-      if (enabled !== now) yield* order(systemctl, enabled ? 'enable' : 'disable', name);
+      if (enabled !== now.enabled) yield* order(systemctl, enabled ? 'enable' : 'disable', name);
     }
     const activeState = unit?.get('ActiveState');
     if (state && activeState) {

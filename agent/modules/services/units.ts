@@ -107,15 +107,15 @@ export async function showUnit(
 const CONFIGURATION = '/etc/systemd/system';
 
 /**
- * systemd remembers `UnitFileState` until it is reloaded, so it counts only where the links on disk bear it out.
- * Gives nothing if `systemctl is-enabled` has to be asked.
+ * What `systemctl is-enabled` would say, or nothing if it has to be asked. systemd remembers `UnitFileState` until it is
+ * reloaded, so it counts only where the links on disk bear it out.
  */
-export function provenEnabled(host: Host, name: string, unit: Properties): boolean | undefined {
+export function provenFileState(host: Host, name: string, unit: Properties): string | undefined {
   const [id, state] = [unit.get('Id'), unit.get('UnitFileState')];
   if (id !== name && id !== `${name}.service`) return undefined;
+  if (host.readLink(`${CONFIGURATION}/${id}`) === '/dev/null') return state === 'masked' ? state : undefined;
   const linked = (folder: string): boolean => host.lstat(`${CONFIGURATION}/${folder}/${id}`) !== undefined;
-  if (state === 'enabled' && linked('multi-user.target.wants')) return true;
-  if (state === 'static') return true;
+  if (state === 'static' || (state === 'enabled' && linked('multi-user.target.wants'))) return state;
   const wanted = host.list(CONFIGURATION).some((folder) => /\.(wants|requires)$/.test(folder) && linked(folder));
-  return state === (wanted ? 'enabled' : 'disabled') ? wanted : undefined;
+  return state === (wanted ? 'enabled' : 'disabled') ? state : undefined;
 }

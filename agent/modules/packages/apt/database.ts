@@ -17,7 +17,7 @@ interface Recorded {
   readonly state: string;
 }
 
-function stanzasAbout(host: Host, path: string, name: string): string[] {
+function stanzasAbout(host: Host, path: string, name: string): readonly string[] {
   return stanzasWith(host, path, `Package: ${name}`);
 }
 
@@ -35,9 +35,7 @@ function recordOf(stanza: string): Recorded {
 }
 
 export function nativeArchitecture(host: Host): string | undefined {
-  return host.cached('native architecture', [STATUS], () =>
-    field(stanzasAbout(host, STATUS, 'dpkg')[0] ?? '', 'Architecture'),
-  );
+  return field(stanzasAbout(host, STATUS, 'dpkg')[0] ?? '', 'Architecture');
 }
 
 /** Takes `name` or `name:architecture`. */
