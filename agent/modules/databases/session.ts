@@ -36,6 +36,8 @@ export async function* using<S extends Session, Result>(
   }
 }
 
+const NO_TLS = /does not support (secure|SSL) connection/;
+
 /** The first of several ways to connect that works. */
 export async function firstToConnect<Way, Connection>(
   ways: readonly Way[],
@@ -50,5 +52,7 @@ export async function firstToConnect<Way, Connection>(
       for (const each of error instanceof AggregateError ? error.errors : [error]) reasons.add(messageOf(each));
     }
   }
-  return fail(`unable to connect to database: ${[...reasons].join('; ')}`);
+  // Where TLS was only tried first, its absence is not what kept us out.
+  const telling = [...reasons].filter((reason) => reasons.size === 1 || !NO_TLS.test(reason));
+  return fail(`unable to connect to database: ${telling.join('; ')}`);
 }
