@@ -26,9 +26,17 @@ function listed(value: Value | undefined): Value[] {
   return Array.isArray(value) ? value : value ? [value] : [];
 }
 
+/** Since ansible-core 2.19, `module_utils` prints a warning as a record. */
+function textOf(warning: Value): string {
+  const event = isDict(warning) ? warning.get('event') : undefined;
+  return str(isDict(event) ? (event.get('msg') ?? event) : warning);
+}
+
 /** What a foreign module printed, as the executor expects it of any module. */
 export function completionOf(result: Dict, { diff, task }: Invocation): Completion {
-  for (const warning of listed(result.get('warnings'))) task.warn(str(warning));
+  const warnings = listed(result.get('warnings')).map(textOf);
+  for (const warning of warnings) task.warn(warning);
+  if (warnings.length > 0) result.set('warnings', warnings);
   const diffs = diff ? listed(result.get('diff')).flatMap((one) => (isDict(one) ? diffOf(one) : [])) : [];
   for (const key of result.keys()) if (key === 'invocation' || String(key).startsWith('_ansible_')) result.delete(key);
   const failed = result.has('failed')

@@ -3,6 +3,7 @@ import type { LocalHost } from '../host/local-host.ts';
 import type { Completion, Invocation } from '../module/invocation.ts';
 import { completionOf } from './answer.ts';
 import { runBridged } from './bridge.ts';
+import { runDirectly } from './direct.ts';
 import { locateForeign } from './locate.ts';
 import { runStandalone } from './standalone.ts';
 
@@ -34,7 +35,9 @@ export async function runForeign(given: Invocation, host: LocalHost): Promise<Co
   // Whether it changes anything is only known afterwards, and by then a handler must not be lost.
   if (!check) await observer.before({ kind: 'run' });
   const bridged = !file || protocol === 'python';
-  const result = await (bridged ? runBridged(invocation, host) : runStandalone(file, protocol, invocation, host));
+  const result = bridged
+    ? ((file ? await runDirectly(file, invocation, host) : undefined) ?? (await runBridged(invocation, host)))
+    : await runStandalone(file, protocol, invocation, host);
   if (!check) await observer.after({ kind: 'run' });
   return { ...completionOf(result, invocation), bridged };
 }

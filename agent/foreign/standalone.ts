@@ -10,17 +10,37 @@ import type { Invocation } from '../module/invocation.ts';
 import { fail } from '../module/module.ts';
 import { INLINE_MARK, type Protocol } from './locate.ts';
 
-async function interpreterOf(script: string, { module, task }: Invocation, host: LocalHost): Promise<string[]> {
-  const [program, ...options] = /^#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? [];
-  if (!program) return fail(`module (${module}) is missing interpreter line`);
-  const name = basename(program).replace(/^python[\d.]*$/, 'python');
+/** What `ansible_NAME_interpreter` says, unless it leaves the choice open. */
+export async function chosenInterpreter(name: string, { task }: Invocation): Promise<string[] | undefined> {
   const chosen = await task.variable(`ansible_${name}_interpreter`);
-  if (typeof chosen === 'string' && !chosen.startsWith('auto')) return [...split(chosen), ...options];
-  return [name === 'python' && !host.exists(program) ? 'python3' : program, ...options];
+  return typeof chosen === 'string' && !chosen.startsWith('auto') ? split(chosen) : undefined;
+}
+
+async function interpreterOf(script: string, invocation: Invocation, host: LocalHost): Promise<string[]> {
+  const [program, ...options] = /^#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? [];
+  if (!program) return fail(`module (${invocation.module}) is missing interpreter line`);
+  const name = basename(program).replace(/^python[\d.]*$/, 'python');
+  const own = name === 'python' && !host.exists(program) ? 'python3' : program;
+  return [...((await chosenInterpreter(name, invocation)) ?? [own]), ...options];
+}
+
+/** The task's arguments, and those that Ansible adds for every module. */
+export function argumentsOf({ module, args, check, diff }: Invocation, host: LocalHost): Dict {
+  const internal = {
+    _ansible_check_mode: check,
+    _ansible_diff: diff,
+    _ansible_no_log: false,
+    _ansible_debug: false,
+    _ansible_verbosity: 0,
+    _ansible_module_name: module,
+    _ansible_shell_executable: '/bin/sh',
+    _ansible_tmpdir: `${host.scratch()}/`,
+  };
+  return new Map([...args, ...dict(internal)]);
 }
 
 /** A module may print other lines before and after its JSON. */
-function resultIn({ rc, stdout, stderr }: CommandResult): Dict {
+export function resultIn({ rc, stdout, stderr }: CommandResult): Dict {
   const start = stdout.search(/^[ \t]*\{/m);
   const last = [...stdout.matchAll(/\}[ \t\r]*$/gm)].at(-1)?.index ?? -1;
   let reason = 'it printed no JSON object';
@@ -40,22 +60,12 @@ export async function runStandalone(
   invocation: Invocation,
   host: LocalHost,
 ): Promise<Dict> {
-  const { module, check, diff } = invocation;
+  const { module, check } = invocation;
   const content = host.read(file) ?? fail(`${file} is gone`);
   if (check && !content.includes('_ansible_check_mode')) {
     return dict({ skipped: true, msg: `${module} does not read _ansible_check_mode, so check mode does not run it` });
   }
-  const internal = {
-    _ansible_check_mode: check,
-    _ansible_diff: diff,
-    _ansible_no_log: false,
-    _ansible_debug: false,
-    _ansible_verbosity: 0,
-    _ansible_module_name: module,
-    _ansible_shell_executable: '/bin/sh',
-    _ansible_tmpdir: `${host.scratch()}/`,
-  };
-  const args: Dict = new Map([...invocation.args, ...dict(internal)]);
+  const args = argumentsOf(invocation, host);
   const pairs = (): string => [...args].map(([key, value]) => `${str(key)}=${quote(str(value))} `).join('');
   const inline = protocol === 'json-inline';
   const program = host.stage(inline ? content.toString().replaceAll(INLINE_MARK, () => toJson(args)) : content, file);

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { boot, stock } from './hosts.ts';
 
 const NOTE = `#!/usr/bin/python
@@ -9,6 +9,8 @@ module = AnsibleModule({'text': {'type': 'raw'}}, supports_check_mode=True)
 module.exit_json(changed=True, diff={'before': 'old\\n', 'after': 'new\\n'},
                  said=[GREETING, module.params['text'], module.check_mode, getpass.getuser(), os.environ.get('EXTRA')])
 `;
+
+const PLAIN = NOTE.replace(/from ansible.module_utils.wording.*/, "GREETING = 'plain'");
 
 let host: Awaited<ReturnType<typeof boot>>;
 
@@ -27,6 +29,7 @@ beforeAll(async () => {
   host.write('/root/site/library/note.py', NOTE);
   host.write('/root/site/module_utils/wording.py', "GREETING = 'hello'\n");
   host.write('/root/site/collections/ansible_collections/ns/coll/plugins/modules/note.py', NOTE);
+  host.write('/root/site/library/plain.py', PLAIN);
   await host.sh('useradd ana');
 });
 afterAll(() => host?.down());
@@ -50,6 +53,22 @@ test("a become_user runs a module from a project that only root can read, and th
   const note = { 'ns.coll.note': { text: 'a' }, become: true, become_user: 'ana', register: 'got' };
   expect(await apply([note, said("['hello', 'a', false, 'ana', none]")])).toMatch(/ok=2 +changed=1 .*failed=0/);
   expect(await apply([{ note: {} }], '--json')).toMatch(/"bridged": ?true/);
+});
+
+test("a module that needs only ansible-core's own module_utils runs without the controller", async () => {
+  await host.sh('mv /usr/bin/ansible /usr/bin/ansible.real; cp /usr/bin/false /usr/bin/ansible');
+  onTestFinished(() => host.sh('mv /usr/bin/ansible.real /usr/bin/ansible'));
+  const plain = {
+    plain: { text: [1.5] },
+    environment: { EXTRA: 'x' },
+    become: true,
+    become_user: 'ana',
+    register: 'got',
+  };
+  const output = await apply([plain, said("['plain', [1.5], true, 'ana', 'x']")], '--check --diff');
+  expect(output).toMatch(/ok=2 +changed=1 .*failed=0/);
+  expect(output).toContain('-old\n+new\n');
+  expect(await apply([{ plain: { wrong: 1 } }])).toContain('Unsupported parameters for (plain) module: wrong');
 });
 
 test("a module's failure is its task's, and a name that Ansible lacks too is said to be unknown", async () => {
