@@ -75,3 +75,7 @@ cases:
           key: c.test ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f,
         },
     }
+  - name: the file at home
+    given: mkdir .ssh
+    args: { name: c.test, key: c.test ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIBAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f }
+    task: { environment: { HOME: "{{ dir }}" } }

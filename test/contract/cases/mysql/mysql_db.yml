@@ -9,6 +9,10 @@ cases:
     args: {db: remote, login_host: 127.0.0.1, login_user: admin, login_password: sesame, config_file: ''}
   - name: logs in by a config file
     args: {name: filed, config_file: /root/admin.cnf}
+  - name: logs in by the config file at home
+    given: mkdir home; cp /root/admin.cnf home/.my.cnf
+    args: {name: homely, login_host: 127.0.0.1}
+    task: {environment: {HOME: '{{ dir }}/home'}}
   - name: fails for a wrong password
     args: {name: other, login_user: admin, login_password: wrong}
     says: unable to connect to database
