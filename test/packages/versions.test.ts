@@ -36,9 +36,13 @@ test.each([
   ['zope.interface[test]', false],
   ['zope.interface; python_version < "3"', false],
   ['early>=2', false],
+  ['early>=1', true],
+  ['unnumbered', true],
+  ['unnumbered>=1', false],
+  ['zope.interface>=x', false],
   ['absent', false],
 ])('PEP 440: %s is proven met: %s', (requirement, met) => {
-  const installed = new Map(Object.entries({ 'zope-interface': '1.10', early: '2rc1' }));
+  const installed = new Map(Object.entries({ 'zope-interface': '1.10', early: '2rc1', unnumbered: '' }));
   expect(isProvenMet(requirement, installed)).toBe(met);
 });
 

@@ -84,8 +84,7 @@ function requirementsOf({ name = [], version }: PipArgs): string[] {
   const names = rejoin(name);
   if (!version) return names;
   if (names.length > 1) fail("'version' argument is ambiguous when installing multiple package distributions");
-  if (parseSimple(names[0] ?? '')?.clauses.length)
-    fail("The 'version' argument conflicts with the version given in 'name'");
+  if (parseSimple(names[0] ?? '')?.range) fail("The 'version' argument conflicts with the version given in 'name'");
   return names.map((one) => (one.includes('/') ? one : `${one}${/^\d/.test(version) ? '==' : ''}${version}`));
 }
 

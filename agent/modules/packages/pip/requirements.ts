@@ -1,3 +1,5 @@
+import type * as Pep440 from '@renovatebot/pep440';
+
 /** Installed versions, by normalised name. */
 export type Distributions = ReadonlyMap<string, string>;
 
@@ -20,42 +22,21 @@ export function rejoin(pieces: readonly string[]): string[] {
   return whole;
 }
 
-const RELEASE = /^\d+(\.\d+)*$/;
-
-function compareReleases(left: string, right: string): number {
-  const [ours, theirs] = [left.split('.'), right.split('.')];
-  const differences = [...ours, ...theirs].map((_, at) => Number(ours[at] ?? 0) - Number(theirs[at] ?? 0));
-  return differences.find((difference) => difference !== 0) ?? 0;
-}
-
-function meets(version: string, clause: string): boolean {
-  const [, operator = '', wanted = ''] = /^(===?|[<>!~]=|[<>])(.+)/.exec(clause) ?? [];
-  if (
-    operator === '==' &&
-    (version === wanted || (wanted.endsWith('.*') && `${version}.`.startsWith(wanted.slice(0, -1))))
-  )
-    return true;
-  if (!RELEASE.test(version) || !RELEASE.test(wanted)) return false;
-  const order = compareReleases(version, wanted);
-  if (operator === '~=') return order >= 0 && `${version}.`.startsWith(wanted.replace(/\d+$/, ''));
-  return (
-    { '==': order === 0, '!=': order !== 0, '>=': order >= 0, '<=': order <= 0, '>': order > 0, '<': order < 0 }[
-      operator
-    ] ?? false
-  );
-}
-
 /** A requirement that is only a name, perhaps with versions. Extras, markers and URLs are for pip to judge. */
-export function parseSimple(requirement: string): { name: string; clauses: string[] } | undefined {
-  const [, name, clauses = ''] =
+export function parseSimple(requirement: string): { name: string; range: string } | undefined {
+  const [, name, range = ''] =
     /^([a-z0-9][\w.-]*)((?:[<>=!~][\w.*+!<>=~,-]*)?)$/i.exec(requirement.replace(/\s/g, '')) ?? [];
   if (name === undefined || /\.(whl|zip|tar\.\w+|tgz)$/.test(name)) return undefined;
-  return { name: normalName(name), clauses: clauses.split(',').filter(Boolean) };
+  return { name: normalName(name), range };
 }
 
 /** False also means that it cannot be told without pip. */
 export function isProvenMet(requirement: string, installed: Distributions): boolean {
   const simple = parseSimple(requirement);
   const version = simple && installed.get(simple.name);
-  return version !== undefined && (simple?.clauses.every((clause) => meets(version, clause)) ?? false);
+  if (!simple || version === undefined) return false;
+  if (simple.range === '') return true;
+  const pep440: typeof Pep440 = require('@renovatebot/pep440');
+  // pip keeps a pre-release that is already installed.
+  return pep440.valid(version) !== null && pep440.satisfies(version, simple.range, { prereleases: true });
 }
