@@ -46,7 +46,7 @@ function assignments(lines: readonly string[]): Record<string, string | undefine
   return Object.fromEntries(pairs);
 }
 
-function osRelease(machine: Machine): Record<string, string | undefined> {
+export function osRelease(machine: Machine): Record<string, string | undefined> {
   return assignments(machine.lines(machine.exists('/etc/os-release') ? '/etc/os-release' : '/usr/lib/os-release'));
 }
 

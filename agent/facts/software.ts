@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import type { Plain, PlainRecord } from '#shared/values/plain.ts';
-import { type Argv, type FactGroup, fact, type Machine, orNothing } from './machine.ts';
+import { isChroot } from './chroot.ts';
+import { type Argv, type FactGroup, fact, type Machine } from './machine.ts';
 import { serviceManager } from './platform.ts';
 
 function commandLine(machine: Machine): PlainRecord {
@@ -73,12 +73,6 @@ function systemd(machine: Machine): PlainRecord {
   return title === undefined ? {} : { systemd: { features, version: Number.parseInt(title.split(' ')[1] ?? '', 10) } };
 }
 
-function isChroot(machine: Machine): boolean {
-  const own = statSync('/');
-  const first = orNothing(() => statSync('/proc/1/root/.')) ?? own;
-  return Boolean(machine.environment.debian_chroot) || own.ino !== first.ino || own.dev !== first.dev;
-}
-
 export const SOFTWARE: readonly FactGroup[] = [
   { subset: 'cmdline', names: ['cmdline', 'proc_cmdline'], certain: true, read: commandLine },
   { subset: 'python', names: ['python'], certain: true, read: python, commands: (machine) => [pythonVersion(machine)] },
@@ -91,5 +85,5 @@ export const SOFTWARE: readonly FactGroup[] = [
   },
   fact('dns', resolver),
   { subset: 'systemd', names: ['systemd'], read: systemd, commands: () => [SYSTEMD_VERSION] },
-  fact('is_chroot', isChroot, 'chroot'),
+  fact('is_chroot', (machine) => isChroot(machine.environment), 'chroot'),
 ];

@@ -97,7 +97,12 @@ function devices(machine: Machine): PlainRecord {
     });
     const parts = machine.list(folder).filter((entry) => entry.startsWith(name));
     const address = /.+\/([a-f\d]{4}:[a-f\d]{2}:[01][a-f\d]\.[0-7])\//.exec(machine.link(folder) ?? '')?.[1];
-    const controller = address && machine.output('lspci', '-D', '-s', address);
+    const controller =
+      address &&
+      machine
+        .output('lspci', '-D')
+        ?.split('\n')
+        .find((line) => line.startsWith(`${address} `));
     return {
       virtual: 1,
       links: linksOf(name),

@@ -68,10 +68,8 @@ function timeoutMessage({ host, port, path, state, search_regex }: Wait): string
   if (state === 'drained') return `Timeout when waiting for ${place} to drain`;
   if (state === 'stopped' || state === 'absent')
     return `Timeout when waiting for ${place} to ${path ? 'be absent' : 'stop'}.`;
-  return `Timeout when waiting for ${search_regex ? `search string ${search_regex} in` : path ? 'file' : ''} ${place}`.replace(
-    '  ',
-    ' ',
-  );
+  if (search_regex) return `Timeout when waiting for search string ${search_regex} in ${place}`;
+  return `Timeout when waiting for ${path ? 'file ' : ''}${place}`;
 }
 
 export default defineModule({

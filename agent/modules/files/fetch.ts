@@ -24,12 +24,9 @@ export default defineModule({
       return fail_on_missing ? fail(msg) : { msg, file: src };
     }
     if (flat && !dest.endsWith('/') && host.stat(dest)?.isDirectory()) fail(`${dest} is a folder: end it with a slash`);
-    const below = flat
-      ? dest.endsWith('/')
-        ? basename(src)
-        : ''
-      : join(String(await task.variable('inventory_hostname')), join('/', src));
-    const target = resolve(dest, below);
+    const target = flat
+      ? resolve(dest, dest.endsWith('/') ? basename(src) : '')
+      : resolve(dest, join(String(await task.variable('inventory_hostname')), join('/', src)));
     yield* ensureDirectory(host, dirname(target), { diff: false });
     yield* ensureFile(host, target, { file: src }, { diff: false });
     const checksum = host.digest(src, 'sha1');

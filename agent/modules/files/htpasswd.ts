@@ -26,6 +26,12 @@ function sha1(password: string): string {
   return `{SHA}${createHash('sha1').update(password).digest('base64')}`;
 }
 
+function hashed(password: string, scheme: (typeof SCHEMES)[number]): string {
+  if (scheme === 'plaintext') return password;
+  // Apache only knows bcrypt under the name 2y.
+  return scheme === 'ldap_sha1' ? sha1(password) : hashPassword(password, scheme, { ident: '2y' });
+}
+
 function verifies(password: string, stored: string): boolean {
   const [, ident, cost, salt] = /^\$(2[aby])\$(\d\d)\$([./\w]{22})/.exec(stored) ?? [];
   if (ident) return hashPassword(password, 'bcrypt', { ident, rounds: Number(cost), salt }) === stored;
@@ -75,13 +81,7 @@ export default defineModule({
     file.requireUnless(args.create);
     let did = `${name} already present`;
     if (index < 0 || !verifies(password, lines[index]?.slice(name.length + 1).trimEnd() ?? '')) {
-      // Apache only knows bcrypt under the name 2y.
-      const hash =
-        scheme === 'plaintext'
-          ? password
-          : scheme === 'ldap_sha1'
-            ? sha1(password)
-            : hashPassword(password, scheme, { ident: '2y' });
+      const hash = hashed(password, scheme);
       if (index >= 0) lines[index] = `${name}:${hash}\n`;
       else lines.push(`${file.text === '' || file.text.endsWith('\n') ? '' : '\n'}${name}:${hash}\n`);
       did = file.exists ? `Add/update ${name}` : `Created ${path} and added ${name}`;

@@ -80,7 +80,7 @@ export default defineModule({
     const needed = bare
       ? named
       : Object.keys({ ...project.dependencies, ...(!args.production && project.devDependencies) });
-    const exact = pinned !== undefined && /^\d+\.\d+\.\d+/.test(pinned);
+    const exact = pinned !== undefined && /^\d+\.\d+\.\d+[\w.+-]*$/.test(pinned);
     const missing = needed.some((one) => !installed(one) || (exact && installed(one)?.version !== pinned));
     if (cwd && !host.exists(cwd)) yield* ensureDirectory(host, cwd, { diff: false });
     const install = [...npm, 'install', ...options, ...(name ? [version ? `${name}@${version}` : name] : [])];

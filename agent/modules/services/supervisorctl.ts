@@ -2,8 +2,7 @@ import { dirname } from 'node:path';
 import type { Host } from '../../host/host.ts';
 import type { Changes } from '../../module/change.ts';
 import { defineModule, fail } from '../../module/module.ts';
-import type { Args } from '../../module/params.ts';
-import { bool, choice, path, str } from '../../module/params.ts';
+import { type Args, bool, choice, path, str } from '../../module/params.ts';
 import { program } from '../../module/run.ts';
 import { option } from '../system/options.ts';
 

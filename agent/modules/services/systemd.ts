@@ -1,3 +1,4 @@
+import { isChroot } from '../../facts/chroot.ts';
 import type { Host } from '../../host/host.ts';
 import type { Changes } from '../../module/change.ts';
 import { flags } from '../../module/flags.ts';
@@ -37,12 +38,7 @@ type SystemdArgs = Args<typeof params>;
 
 /** In a chroot or an image being built, units can be enabled but nothing runs. */
 function isOffline(host: Host): boolean {
-  if (host.env.SYSTEMD_OFFLINE === '1' || host.env.debian_chroot) return true;
-  const [ours, first] = [
-    host.stat('/'),
-    host.uid === 0 && host.can('/proc/1/root', 4) ? host.stat('/proc/1/root/.') : undefined,
-  ];
-  return first !== undefined && (ours?.ino !== first.ino || ours.dev !== first.dev);
+  return host.env.SYSTEMD_OFFLINE === '1' || isChroot(host.env);
 }
 
 async function* order(systemctl: Systemctl, verb: string, name?: string): Changes {

@@ -6,11 +6,18 @@ import { choice, str } from '../../module/params.ts';
 import { program, run } from '../../module/run.ts';
 import { canAskSystemd } from './systemd.ts';
 
-/** Ways to keep the name that are not /etc/hostname: a file, and how the name stands in it. */
-const FILES: Readonly<Record<string, readonly [path: string, line: RegExp, format: (name: string) => string]>> = {
+/** A file, and how the name stands in it. */
+type Store = readonly [path: string, line: RegExp, format: (name: string) => string];
+
+function alone(path: string): Store {
+  return [path, /^([^#\s]\S*).*$/m, (name) => name];
+}
+
+/** Ways to keep the name that are not /etc/hostname. */
+const FILES: Readonly<Record<string, Store>> = {
   redhat: ['/etc/sysconfig/network', /^HOSTNAME=(.*)$/m, (name) => `HOSTNAME=${name}`],
   openrc: ['/etc/conf.d/hostname', /^hostname="?([^"\n]*)"?$/m, (name) => `hostname="${name}"`],
-  sles: ['/etc/HOSTNAME', /^([^#\s]\S*).*$/m, (name) => name],
+  sles: alone('/etc/HOSTNAME'),
 };
 
 export default defineModule({
@@ -31,11 +38,7 @@ export default defineModule({
 
   async *converge({ name, use }, host) {
     if (!/^\S{1,64}$/.test(name)) fail('name must be one word of at most 64 characters');
-    const [path, line, format] = FILES[use ?? ''] ?? [
-      '/etc/hostname',
-      /^([^#\s]\S*).*$/m,
-      (name: string): string => name,
-    ];
+    const [path, line, format] = FILES[use ?? ''] ?? alone('/etc/hostname');
     host.manages(path);
     const text = host.readText(path) ?? '';
     const lasting = line.exec(text)?.[1] ?? '';

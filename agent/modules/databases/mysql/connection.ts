@@ -1,5 +1,7 @@
 import type { Connection, ConnectionOptions } from 'mysql2/promise';
 import { parseIni, sectionValues } from '#shared/python/configparser.ts';
+import { repr, str as text } from '#shared/python/repr.ts';
+import type { Dict, Value } from '#shared/values/value.ts';
 import type { Host } from '../../../host/host.ts';
 import { findUser } from '../../../module/accounts.ts';
 import { fail } from '../../../module/module.ts';
@@ -51,14 +53,26 @@ export class MysqlSession extends Session {
     return this.connection.escape(value);
   }
 
+  literal(value: Value): string {
+    if (value === null) return 'NULL';
+    if (Array.isArray(value)) return `(${value.map((item) => this.literal(item)).join(',')})`;
+    if (typeof value === 'boolean') return value ? '1' : '0';
+    return typeof value === 'bigint' || typeof value === 'number' ? repr(value) : this.quote(text(value));
+  }
+
+  async setVariables(variables: Dict | undefined): Promise<void> {
+    for (const [name, value] of variables ?? [])
+      await this.rows(`SET SESSION ${quoteName(text(name))} = ${this.literal(value)}`);
+  }
+
   async close(): Promise<void> {
     await this.connection.end().catch(() => this.connection.destroy());
   }
 }
 
 function clientOptions(host: Host, file: string): Option {
-  const text = ((file && host.readText(file)) || '').replace(/^!include.*/gm, '');
-  const values = sectionValues(parseIni(text, file, { allowNoValue: true }), 'client');
+  const content = ((file && host.readText(file)) || '').replace(/^!include.*/gm, '');
+  const values = sectionValues(parseIni(content, file, { allowNoValue: true }), 'client');
   return (name) => (values.get(name) ?? values.get(name.replace('-', '_')))?.replace(/^(["'])(.*)\1$/, '$2');
 }
 

@@ -1,5 +1,5 @@
 import type { FieldPacket, ResultSetHeader } from 'mysql2/promise';
-import { repr, str as text } from '#shared/python/repr.ts';
+import { str as text } from '#shared/python/repr.ts';
 import { messageOf } from '#shared/source/error.ts';
 import { Float } from '#shared/values/plain.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
@@ -26,13 +26,6 @@ const READERS: readonly (readonly [readonly number[], (cell: string) => Value])[
 function readCell(cell: string | null | undefined, { columnType = -1 }: FieldPacket): Value {
   if (cell === null || cell === undefined) return null;
   return READERS.find(([types]) => types.includes(columnType))?.[1](cell) ?? cell;
-}
-
-function literal(session: MysqlSession, value: Value): string {
-  if (value === null) return 'NULL';
-  if (Array.isArray(value)) return `(${value.map((item) => literal(session, item)).join(',')})`;
-  if (typeof value === 'boolean') return value ? '1' : '0';
-  return typeof value === 'bigint' || typeof value === 'number' ? repr(value) : session.quote(text(value));
 }
 
 async function ask({ connection }: MysqlSession, sql: string): Promise<Answer> {
@@ -74,14 +67,13 @@ export default defineModule({
 
   converge: (args, host) =>
     using(connect(args, host), async function* (session) {
-      const given = args.positional_args?.length ? args.positional_args : args.named_args?.size && args.named_args;
-      const quote = (value: Value): string => literal(session, value);
-      const queries = [args.query].flat().map((sql) => (given ? bindArguments(text(sql), given, quote) : text(sql)));
+      const queries = [args.query]
+        .flat()
+        .map((sql) => bindArguments(text(sql), args, (value) => session.literal(value)));
       // The user's SQL runs in the server's own mode, but for the flag that would break our quoting.
       await session.rows("SET SESSION sql_mode = REPLACE(@@GLOBAL.sql_mode, 'NO_BACKSLASH_ESCAPES', '')");
       if (args.login_db) await session.rows(`USE ${quoteName(args.login_db)}`);
-      for (const [name, value] of args.session_vars ?? [])
-        await session.rows(`SET SESSION ${quoteName(text(name))} = ${quote(value)}`);
+      await session.setVariables(args.session_vars);
 
       const answers: Answer[] = [];
       async function execute(): Promise<void> {

@@ -16,7 +16,7 @@ import {
   type UserRow,
   wantedCredentials,
 } from './account.ts';
-import { connect, loginParams, type MysqlSession, quoteName } from './connection.ts';
+import { connect, loginParams, type MysqlSession } from './connection.ts';
 import { ensureGrants, type Grants, wantedGrants } from './privileges.ts';
 
 const params = {
@@ -120,10 +120,7 @@ async function* ensureAccount(
 
 async function prepare(session: MysqlSession, args: UserArgs): Promise<void> {
   if (args.force_context) await session.rows('USE mysql');
-  for (const [name, value] of args.session_vars ?? []) {
-    const literal = typeof value === 'string' ? session.quote(value) : toJson(value);
-    await session.rows(`SET SESSION ${quoteName(String(name))} = ${literal}`);
-  }
+  await session.setVariables(args.session_vars);
   if (args.attributes && session.isMariaDb) fail('MariaDB has no user attributes');
 }
 

@@ -66,12 +66,7 @@ function isChange({ tag }: Answer): boolean {
 }
 
 async function* askAll(session: PostgresSession, args: Args<typeof params>, queries: string[]): Changes<Answer[]> {
-  const given = args.positional_args?.length
-    ? args.positional_args
-    : args.named_args?.size
-      ? args.named_args
-      : undefined;
-  const statements = queries.map((query) => (given ? bindArguments(query, given, literal) : query));
+  const statements = queries.map((query) => bindArguments(query, args, literal));
   if (args.search_path)
     await session.rows(`SELECT set_config('search_path', ${quoteText(args.search_path.join())}, false)`);
   async function inTurn(): Promise<Answer[]> {

@@ -1,7 +1,6 @@
 import { str as text } from '#shared/python/repr.ts';
-import { messageOf } from '#shared/source/error.ts';
 import type { Changes } from '../../../module/change.ts';
-import { defineModule, fail, type Result } from '../../../module/module.ts';
+import { defineModule, Failure, fail, type Result } from '../../../module/module.ts';
 import { type Args, bool, choice, int, mapping, str } from '../../../module/params.ts';
 import { using } from '../session.ts';
 import { checkTrust, connect, type PostgresSession, quoteName, quoteText } from './connection.ts';
@@ -115,7 +114,8 @@ async function* drop(session: PostgresSession, args: UserArgs): Changes<Result> 
     yield* session.change(`DROP USER ${quoteName(args.name)}`);
     return { user_removed: true };
   } catch (error) {
-    if (args.fail_on_user) fail(`Unable to remove user: ${messageOf(error)}`);
+    if (!(error instanceof Failure)) throw error;
+    if (args.fail_on_user) fail(`Unable to remove user: ${error.message}`);
     return { user_removed: false, changed: false };
   }
 }

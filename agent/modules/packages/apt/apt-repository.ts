@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type { Host } from '../../../host/host.ts';
 import type { Changes } from '../../../module/change.ts';
 import { ensureAbsent, ensureDirectory, ensureFile } from '../../../module/ensure.ts';
-import { asBytes, asText, joinLines, readLines } from '../../../module/lines.ts';
+import { asBytes, asText, ended, joinLines, readLines } from '../../../module/lines.ts';
 import { defineModule, fail } from '../../../module/module.ts';
 import { bool, choice, permissions, str } from '../../../module/params.ts';
 import { retryParams, updateLists } from './lists.ts';
@@ -58,7 +58,7 @@ function plan(host: Host, source: string, present: boolean, newFile: string): Ed
     ];
   }
   const before = readLines(host, newFile) ?? [];
-  return [{ file: newFile, before, after: [...before.map((line) => line.replace(/(?<!\n)$/, '\n')), `${source}\n`] }];
+  return [{ file: newFile, before, after: [...before.map(ended), `${source}\n`] }];
 }
 
 async function* write(host: Host, { file, before, after }: Edit, mode: number | string | undefined): Changes {

@@ -1,10 +1,11 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Host } from '../../../host/host.ts';
 import type { Changes } from '../../../module/change.ts';
 import { fail } from '../../../module/module.ts';
 import { type Args, int } from '../../../module/params.ts';
 import { ask, program } from '../../../module/run.ts';
 import { nativeArchitecture } from './database.ts';
-import { pause, UNATTENDED, whenUnlocked } from './tools.ts';
+import { UNATTENDED, whenUnlocked } from './tools.ts';
 
 export const retryParams = {
   update_cache_retries: int('How many times to try to update the package lists.', { default: 5 }),
@@ -46,7 +47,7 @@ export async function* updateLists(
     }
     if (attempt >= args.update_cache_retries)
       fail(`Failed to update apt cache after ${attempt} retries: ${done.stderr.trim()}`);
-    await pause(Math.min(2 ** (attempt - 1), args.update_cache_retry_max_delay));
+    await setTimeout(Math.min(2 ** (attempt - 1), args.update_cache_retry_max_delay) * 1000);
   }
 }
 

@@ -1,3 +1,5 @@
+import { osRelease } from '../../../facts/distribution.ts';
+import { Machine } from '../../../facts/machine.ts';
 import type { Host } from '../../../host/host.ts';
 import type { Changes } from '../../../module/change.ts';
 import { ensureFile } from '../../../module/ensure.ts';
@@ -16,9 +18,9 @@ interface Ppa {
 export function parsePpa(host: Host, repo: string, given: string | undefined): Ppa {
   const [, owner, name = 'ppa'] = /^ppa:([\w.+-]+)(?:\/([\w.+-]+))?$/.exec(repo) ?? [];
   if (!owner) fail(`Invalid repository string: ${repo}`);
-  const release = host.readText('/etc/os-release') ?? '';
-  const own = /^UBUNTU_CODENAME="?(\w+)/m.exec(release) ?? /^VERSION_CODENAME="?(\w+)/m.exec(release);
-  return { owner, name, codename: given ?? own?.[1] ?? fail("This host's release has no codename; give `codename`") };
+  const { UBUNTU_CODENAME, VERSION_CODENAME } = osRelease(new Machine(host.env));
+  const codename = given || UBUNTU_CODENAME || VERSION_CODENAME;
+  return { owner, name, codename: codename || fail("This host's release has no codename; give `codename`") };
 }
 
 export function ppaSource({ owner, name, codename }: Ppa): string {

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Command, CommandResult, Host } from '../../../host/host.ts';
 import type { AnyChange, Changes } from '../../../module/change.ts';
 import { fail, type Result } from '../../../module/module.ts';
@@ -30,10 +31,6 @@ trap 'rm -f $policy; if [ -e $saved ] || [ -L $saved ]; then mv $saved $policy; 
 trap 'exit 1' HUP INT TERM
 printf '#!/bin/sh\\n%s\\nexit %s\\n' "$mark" "$0" >$policy && chmod 755 $policy && "$@"`;
 
-export function pause(seconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-}
-
 /** Runs apt or dpkg, again and again while another program holds their lock. Gives nothing in check mode. */
 export async function* whenUnlocked(
   argv: readonly string[],
@@ -47,7 +44,7 @@ export async function* whenUnlocked(
     const { command } = yield { kind: 'run', ...run, ...extra };
     if (!command || command.rc === 0 || !LOCKED.test(command.stderr)) return command;
     if (Date.now() >= deadline) fail(`Failed to lock apt for exclusive operation: ${command.stderr}`, { ...command });
-    await pause(1);
+    await setTimeout(1000);
   }
 }
 
@@ -77,7 +74,7 @@ export async function* aptGet(host: Host, words: readonly string[], manner: Mann
   let simulation = await simulate();
   // A simulation takes no lock, and halfway through another program's upgrade the dependencies look broken.
   while (simulation.rc !== 0 && isDpkgBusy(host) && Date.now() < deadline) {
-    await pause(1);
+    await setTimeout(1000);
     simulation = await simulate();
   }
   const foreseen = outputOf(argv, simulation);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { parseIni } from '#shared/python/configparser.ts';
 import { ensureAbsent, ensureAttributes, ensureFile } from '../../../module/ensure.ts';
 import { fileParams } from '../../../module/file-params.ts';
 import { defineModule, fail } from '../../../module/module.ts';
@@ -61,24 +62,8 @@ type Sections = Map<string, Map<string, string>>;
 
 function parse(text: string, file: string): Sections {
   const sections: Sections = new Map();
-  let section: Map<string, string> | undefined;
-  let last: { key: string; indent: number } | undefined;
-  for (const [index, written] of text
-    .replace(/^\ufeff/, '')
-    .split('\n')
-    .entries()) {
-    const [line, indent] = [written.trim(), written.search(/\S/)];
-    if (!line || /^[#;]/.test(line)) continue;
-    const [header, pair] = [/^\[(.+)\]/.exec(line)?.[1], /^(.+?)\s*[=:]\s*(.*)/.exec(line)];
-    if (section && last && indent > last.indent) section.set(last.key, `${section.get(last.key)}\n${line}`);
-    else if (header) {
-      [section, last] = [sections.get(header) ?? new Map(), undefined];
-      sections.set(header, section);
-    } else if (section && pair) {
-      last = { key: String(pair[1]).toLowerCase(), indent };
-      section.set(last.key, String(pair[2]));
-    } else fail(`${file}:${index + 1}: this line is neither '[section]' nor 'key = value' below one`);
-  }
+  for (const [name, entries] of parseIni(text, file))
+    sections.set(name, new Map(Array.from(entries, ([key, entry]) => [key, entry.text ?? ''])));
   return sections;
 }
 
