@@ -23,7 +23,7 @@ function tasksFor({ module, args }: Invocation, interpreter: Value): Value {
   ];
 }
 
-function settings({ foreign }: Invocation, host: LocalHost): Record<string, string> {
+function settings({ foreign, secret = false }: Invocation, host: LocalHost): Record<string, string> {
   const installed = [join(host.env.HOME ?? '/root', '.ansible/collections'), '/usr/share/ansible/collections'];
   const paths = {
     ANSIBLE_LIBRARY: foreign?.libraries,
@@ -42,6 +42,8 @@ function settings({ foreign }: Invocation, host: LocalHost): Record<string, stri
     ANSIBLE_LOAD_CALLBACK_PLUGINS: 'false',
     ANSIBLE_VARS_ENABLED: '',
     ANSIBLE_PIPELINING: 'true',
+    // Otherwise a module writes its arguments to the system's log.
+    ANSIBLE_NO_TARGET_SYSLOG: String(secret),
     ...Object.fromEntries(
       Object.entries(paths).flatMap(([name, folders]) => (folders?.length ? [[name, folders.join(':')]] : [])),
     ),

@@ -25,11 +25,11 @@ async function interpreterOf(script: string, invocation: Invocation, host: Local
 }
 
 /** The task's arguments, and those that Ansible adds for every module. */
-export function argumentsOf({ module, args, check, diff }: Invocation, host: LocalHost): Dict {
+export function argumentsOf({ module, args, check, diff, secret = false }: Invocation, host: LocalHost): Dict {
   const internal = {
     _ansible_check_mode: check,
     _ansible_diff: diff,
-    _ansible_no_log: false,
+    _ansible_no_log: secret,
     _ansible_debug: false,
     _ansible_verbosity: 0,
     _ansible_module_name: module,

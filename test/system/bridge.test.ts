@@ -71,6 +71,17 @@ test("a module that needs only ansible-core's own module_utils runs without the 
   expect(await apply([{ plain: { wrong: 1 } }])).toContain('Unsupported parameters for (plain) module: wrong');
 });
 
+test('the arguments of a task with no_log stay out of the journal', async () => {
+  const hidden = [
+    { note: { text: 'hidden-1' }, no_log: true },
+    { plain: { text: 'hidden-2' }, no_log: true },
+  ];
+  expect(await apply([...hidden, { plain: { text: 'shown' } }])).toMatch(/ok=3 .*failed=0/);
+  const journal = await host.sh('journalctl --sync; journalctl');
+  expect(journal).toContain('text=shown');
+  expect(journal).not.toContain('hidden-');
+});
+
 test("a module's failure is its task's, and a name that Ansible lacks too is said to be unknown", async () => {
   const output = await apply([
     { note: { wrong: 1 }, ignore_errors: true },
