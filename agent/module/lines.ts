@@ -1,3 +1,4 @@
+import { endedLines } from '#shared/text/lines.ts';
 import type { Host } from '../host/host.ts';
 
 /*
@@ -13,15 +14,10 @@ export function asText(bytes: string): string {
   return Buffer.from(bytes, 'latin1').toString();
 }
 
-/** Lines with their own ends. The last may have none. */
-export function splitLines(bytes: string): string[] {
-  return bytes.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
-
 /** Nothing if the file is not there. */
 export function readLines(host: Host, path: string): string[] | undefined {
   const bytes = host.read(path);
-  return bytes && splitLines(bytes.toString('latin1'));
+  return bytes && endedLines(bytes.toString('latin1'));
 }
 
 /** A file's last line may lack its end, and needs one before another follows. */

@@ -1,6 +1,6 @@
 import { compileRegex } from '#shared/python/regex.ts';
+import { endedLines } from '#shared/text/lines.ts';
 import { writeParams } from '../../module/file-params.ts';
-import { splitLines } from '../../module/lines.ts';
 import { defineModule } from '../../module/module.ts';
 import { type Args, bool, choice, str } from '../../module/params.ts';
 import { EditedFile, editParams } from './editing.ts';
@@ -68,7 +68,7 @@ export default defineModule({
     file.requireUnless(args.create);
     if (!file.exists && args.state === 'absent') return { msg: `File ${args.path} not present` };
     const block = args.state === 'present' ? args.block.replaceAll('\r\n', '\n') : '';
-    const text = withBlock(splitLines(file.text), block, args);
+    const text = withBlock(endedLines(file.text), block, args);
     const did = !file.exists ? 'File created' : text === file.text ? '' : block ? 'Block inserted' : 'Block removed';
     const { msg, backupFile } = yield* file.save(text, did, args);
     return { msg, backup_file: backupFile };

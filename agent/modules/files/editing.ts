@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { decodeText, encodeText } from '#shared/python/codecs.ts';
+import { endedLines } from '#shared/text/lines.ts';
 import type { Host, Stats } from '../../host/host.ts';
 import { attributeChange, newFile } from '../../module/attributes.ts';
 import type { Changes } from '../../module/change.ts';
 import { ensureAttributes, ensureDirectory, type FileOptions, writeOf } from '../../module/ensure.ts';
-import { splitLines } from '../../module/lines.ts';
 import { fail } from '../../module/module.ts';
 import { path, str } from '../../module/params.ts';
 
@@ -75,7 +75,7 @@ export class EditedFile {
   private restore(text: string): string {
     const bom = this.stored.startsWith(BOM) ? BOM : '';
     if (!this.stored.includes('\r\n')) return bom + text;
-    const lines = splitLines(this.stored.slice(bom.length));
+    const lines = endedLines(this.stored.slice(bom.length));
     const usual = lines.filter((line) => line.endsWith('\r\n')).length * 2 > lines.length ? '\r\n' : '\n';
     const originals = new Map<string, string[]>();
     for (const line of lines.toReversed()) {
@@ -86,7 +86,7 @@ export class EditedFile {
     }
     return (
       bom +
-      splitLines(text)
+      endedLines(text)
         .map((line) => originals.get(line)?.pop() ?? line.replace(/(?<!\r)\n$/, usual))
         .join('')
     );

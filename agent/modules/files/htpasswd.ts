@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { hashPassword } from '#shared/python/crypt.ts';
+import { endedLines } from '#shared/text/lines.ts';
 import { fileParams } from '../../module/file-params.ts';
-import { splitLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { bool, choice, path, str } from '../../module/params.ts';
 import { EditedFile } from './editing.ts';
@@ -68,7 +68,7 @@ export default defineModule({
     if (/[:\r\n\t\0]/.test(name)) fail('a user name cannot hold a colon or a control character');
     if (scheme === 'plaintext' && /[\r\n]/.test(password)) fail('a plain password cannot hold a line end');
     const file = new EditedFile(host, path);
-    const lines = splitLines(file.text);
+    const lines = endedLines(file.text);
     const isUser = (line: string): boolean => line.startsWith(`${name}:`);
     const index = lines.findIndex(isUser);
     const options = { ...args, diff: false } as const;

@@ -1,5 +1,5 @@
+import { endedLines } from '#shared/text/lines.ts';
 import { fileParams, writeParams } from '../../module/file-params.ts';
-import { splitLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, listOf, path, record, str, strings } from '../../module/params.ts';
 import { EditedFile } from './editing.ts';
@@ -141,7 +141,7 @@ export default defineModule({
     if (!file.exists && args.state === 'absent') return { path, msg: 'OK' };
     // Ansible starts an empty file with a blank line, and ends an unended one.
     const start = file.text.endsWith('\n') ? file.text : `${file.text}\n`;
-    const sections = sectionsOf(splitLines(start));
+    const sections = sectionsOf(endedLines(start));
     const did = edit(sections, args);
     const text = sections.flat().join('');
     const { backupFile } = yield* file.save(text === start && file.text === '' ? '' : text, '', {

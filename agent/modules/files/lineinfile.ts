@@ -1,6 +1,6 @@
 import { compileRegex, type Match } from '#shared/python/regex.ts';
+import { endedLines } from '#shared/text/lines.ts';
 import { writeParams } from '../../module/file-params.ts';
-import { splitLines } from '../../module/lines.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, str } from '../../module/params.ts';
 import { EditedFile, editParams } from './editing.ts';
@@ -86,7 +86,7 @@ export default defineModule({
     if (regexp === '' || search_string === '')
       task.warn('An empty regexp or search_string matches every line of the file.');
     const file = new EditedFile(host, args.path, args.encoding);
-    const lines = splitLines(file.text);
+    const lines = endedLines(file.text);
     if (args.state === 'present') {
       if (line === undefined) fail('line is required with state=present');
       if (args.backrefs && regexp === undefined) fail('regexp is required with backrefs=true');

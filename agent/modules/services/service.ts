@@ -1,4 +1,5 @@
 import { Unsupported } from '#shared/source/error.ts';
+import { withoutBuiltin } from '#shared/text/short-name.ts';
 import { Machine } from '../../facts/machine.ts';
 import { serviceManager } from '../../facts/platform.ts';
 import { bool, choice, int, str } from '../../module/params.ts';
@@ -27,9 +28,7 @@ export default defineRouter({
   async route(given, host, task) {
     const args = new Map(given);
     args.delete('use');
-    let use = String(given.get('use') ?? 'auto')
-      .toLowerCase()
-      .replace(/^ansible\.(builtin|legacy)\./, '');
+    let use = withoutBuiltin(String(given.get('use') ?? 'auto').toLowerCase());
     if (use === 'systemd_service') use = 'systemd';
     if (!UNUSED.has(use)) {
       const found = host.cached('service manager', [], () => serviceManager(new Machine(host.env)));
