@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROOT, scratch } from '../support/towline.ts';
 
 async function sh(script, cwd, env = {}) {
@@ -57,9 +57,28 @@ towline publish -e out=$PWD/../pulled
 towline agent once
 towline status`;
 
+/**
+ * Compiling SQLite's addon takes most of an install's time. So each build of it is kept here, under the name of the
+ * download that its installer would look for, and only the first install on another Node than the checkout's compiles.
+ */
+const prebuilds = mkdtempSync(join(tmpdir(), 'towline-prebuilds-'));
+afterAll(() => rmSync(prebuilds, { recursive: true }));
+
+const keepAddon = (towline, env = {}) =>
+  sh(
+    `name=$(node -p '"v" + require("./package.json").version + "-node-v" + process.versions.modules + "-linux-" + process.arch')
+    tar -czf ${prebuilds}/better-sqlite3-$name.tar.gz build/Release/better_sqlite3.node`,
+    join(towline, 'node_modules/better-sqlite3'),
+    env,
+  );
+
+beforeAll(() => keepAddon(ROOT));
+
 test.for([
+  ['a git URL', 'the current Node', gitUrl, currentNode],
   ['a tarball', 'the current Node', tarball, currentNode],
   ['a git URL', 'this Node', gitUrl, ownNode],
+  ['a tarball', 'this Node', tarball, ownNode],
 ] as const)(
   'installed from %s, it runs a playbook and a fleet on %s',
   { timeout: 900_000 },
@@ -72,6 +91,7 @@ test.for([
       TOWLINE_AGENT_DIR: join(folder, 'agent'),
       XDG_CACHE_HOME: join(folder, 'cache'),
       npm_config_nodedir: prefix,
+      npm_config_better_sqlite3_local_prebuilds: prebuilds,
       // Where npm cannot download SQLite's addon it compiles it, and most of that time is the optimiser's.
       CFLAGS: '-O0',
       CXXFLAGS: '-O0',
@@ -80,6 +100,8 @@ test.for([
     await sh(`npm install --global --prefix ${folder} ${await source()}`, folder, env);
     expect(await sh(MAIN_JOB, join(folder, 'site'), env)).toMatch(/^web1 +changed/m);
     for (const file of ['applied', 'pulled']) expect(readFileSync(join(folder, file), 'utf8')).toBe('web1 2');
-    expect(readFileSync(join(folder, 'lib/node_modules/towline/dist/LICENCES.txt'), 'utf8')).toContain('nunjucks');
+    const installed = join(folder, 'lib/node_modules/towline');
+    expect(readFileSync(join(installed, 'dist/LICENCES.txt'), 'utf8')).toContain('nunjucks');
+    await keepAddon(installed, env);
   },
 );
