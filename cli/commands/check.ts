@@ -1,18 +1,16 @@
 import { Command } from 'commander';
-import { resolveTask } from '#agent/actions/catalogue.ts';
-import { REVISION_ROOT } from '#server/publishing/revision.ts';
-import { type Checked, checkProject } from '#server/scope/check.ts';
-import { rehearsal } from '#server/scope/rehearsal.ts';
+import { REVISION_ROOT } from '#server/publishing/job.ts';
+import type { Checked } from '#server/scope/check.ts';
 import type { TowlineError } from '#shared/source/error.ts';
-import { shortPath } from '#shared/source/explanation.ts';
 import type { Position } from '#shared/source/position.ts';
 import { printable } from '#shared/text/printable.ts';
-import { addProjectOptions, type ProjectFlags, withRevision } from '../operator/project.ts';
+import { addProjectOptions, type ProjectFlags, rehearse } from '../operator/project.ts';
+import { projectRoot } from '../operator/project-root.ts';
 import { describeFindings } from '../output/findings.ts';
 import { addVaultOptions } from '../vault-keys.ts';
 
 function asJson({ level, message, hint, at, hosts }: Checked): object {
-  return { level, file: at && shortPath(at.file, REVISION_ROOT), line: at?.line, message, hint, hosts };
+  return { level, file: at?.file, line: at?.line, message, hint, hosts };
 }
 
 function shortened(text: string, folder: string): string {
@@ -28,14 +26,14 @@ async function check(folder: string, flags: ProjectFlags & { readonly json?: boo
   const onFault = ({ message, at, hint }: TowlineError): void => {
     faults.push({ level: 'error', message, at, hint, hosts: [] });
   };
-  await withRevision(folder, { ...flags, onFault }, warn, (revision, root) => {
-    const findings = [...faults, ...checkProject(rehearsal(revision, resolveTask)), ...warnings.values()];
-    const text = flags.json
-      ? JSON.stringify(findings.map(asJson), null, 2)
-      : describeFindings(findings, REVISION_ROOT, revision.inventory.hosts.length);
-    process.stdout.write(`${printable(shortened(shortened(text, REVISION_ROOT), root))}\n`);
-    if (findings.some(({ level }) => level === 'error')) process.exitCode = 1;
-  });
+  const { findings: found, hostCount } = await rehearse(folder, { ...flags, onFault }, warn, 'check');
+  const findings = [...faults, ...found, ...warnings.values()];
+  const root = projectRoot(folder, false);
+  const text = flags.json
+    ? JSON.stringify(findings.map(asJson), null, 2)
+    : describeFindings(findings, REVISION_ROOT, hostCount);
+  process.stdout.write(`${printable(shortened(shortened(text, REVISION_ROOT), root))}\n`);
+  if (findings.some(({ level }) => level === 'error')) process.exitCode = 1;
 }
 
 export default addVaultOptions(addProjectOptions(new Command('check')))

@@ -1,10 +1,12 @@
 import { createReadStream, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { diskFiles } from '#agent/project/disk-files.ts';
+import { Apart } from '#server/publishing/apart.ts';
 import { type Choices, type Collected, collect, type Publisher } from '#server/publishing/collect.ts';
-import { isUnder } from '#server/publishing/gathering.ts';
+import { REVISION_ROOT } from '#server/publishing/job.ts';
+import type { ReadBlob } from '#server/publishing/revision.ts';
 import { openRevision } from '#server/publishing/revision.ts';
 import type { Revision } from '#server/scope/seam.ts';
 import type { Config } from '#shared/config/config.ts';
@@ -12,6 +14,7 @@ import { expandPath } from '#shared/config/load.ts';
 import { loadInventory } from '#shared/inventory/load.ts';
 import { openProject } from '#shared/project/open.ts';
 import { TowlineError } from '#shared/source/error.ts';
+import type { Position } from '#shared/source/position.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
 import { passwordVault } from '#shared/vault/vault.ts';
 import type { Snapshot } from '#shared/wire/snapshot.ts';
@@ -20,6 +23,8 @@ import { runScript } from '../script.ts';
 import { readVaultKeys, repeated, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { openConfig, printWarning, type Warn } from '../workspace.ts';
 import type { Connection } from './connection.ts';
+import { projectRoot } from './project-root.ts';
+import type { REHEARSALS } from './rehearsals.ts';
 
 export interface ProjectFlags extends VaultOptions {
   readonly playbook?: readonly string[];
@@ -72,66 +77,91 @@ function publisherAt(root: string, config: Config, keys: () => Promise<VaultKey[
 }
 
 interface Opened extends Collected {
-  readonly root: string;
+  readonly read: ReadBlob;
   keys(): Promise<VaultKey[]>;
 }
 
-/** `target` is a project's folder, or a playbook in it. Roles that were fetched from git last as long as `use`. */
+/** `target` is the project's folder, or a playbook in it. Roles that were fetched from git last as long as `use`. */
 async function withProject<T>(
+  root: string,
   target: string,
   flags: ProjectFlags,
   warn: Warn,
   use: (opened: Opened) => Promise<T>,
 ): Promise<T> {
-  const kind = diskFiles.kind(resolve(target));
-  if (!kind) throw new TowlineError(`${target} does not exist`);
-  const folder = isUnder(resolve(target), process.cwd()) ? process.cwd() : dirname(resolve(target));
-  const root = kind === 'file' ? folder : resolve(target);
   const config = openConfig(root, warn, flags.onFault);
   // A path that is typed may start from the project or from here.
   const place = (path: string): string =>
     [resolve(root, path), resolve(path)].find((each) => diskFiles.kind(each)) ?? path;
   const choices = choicesOf(
-    kind === 'file' ? { ...flags, playbook: [resolve(target), ...(flags.playbook ?? [])] } : flags,
+    resolve(target) !== root ? { ...flags, playbook: [resolve(target), ...(flags.playbook ?? [])] } : flags,
     place,
   );
-  let read: Promise<VaultKey[]> | undefined;
-  const keys = (): Promise<VaultKey[]> => (read ??= readVaultKeys(vaultSources(flags, config), warn));
+  let asked: Promise<VaultKey[]> | undefined;
+  const keys = (): Promise<VaultKey[]> => (asked ??= readVaultKeys(vaultSources(flags, config), warn));
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'towline-publish-')));
   try {
     const publisher = publisherAt(root, config, keys);
-    return await use({
-      ...(await collect(choices, { root, config, files: diskFiles, scratch, local: true, publisher, warn })),
-      root,
-      keys,
-    });
+    const collected = await collect(choices, { root, config, files: diskFiles, scratch, local: true, publisher, warn });
+    const read: ReadBlob = (hash, atLeast) => diskFiles.read(collected.places.get(hash) as string, atLeast);
+    return await use({ ...collected, read, keys });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-/** Opens a project just as the server would open it, with no server. Its paths start with REVISION_ROOT. */
+/** Opens a project just as the server would open it, but in this process. Its paths start with REVISION_ROOT. */
 export function withRevision<T>(
   target: string,
   flags: ProjectFlags,
   warn: Warn,
-  use: (revision: Revision, folder: string) => T,
+  use: (revision: Revision) => T,
 ): Promise<T> {
-  return withProject(target, flags, warn, async ({ snapshot, places, root, keys }) => {
-    const read = (hash: string, atLeast?: number): Buffer => diskFiles.read(places.get(hash) as string, atLeast);
-    return use(openRevision(snapshot, { read, vaultKeys: await keys(), warn }), root);
+  return withProject(projectRoot(target, false), target, flags, warn, async ({ snapshot, read, keys }) =>
+    use(openRevision(snapshot, { read, vaultKeys: await keys(), warn })),
+  );
+}
+
+/** Does a job on a project within the server's limits, with no server. Warnings and errors name the files on disk. */
+export function rehearse<Name extends keyof typeof REHEARSALS>(
+  target: string,
+  flags: ProjectFlags,
+  warn: Warn,
+  name: Name,
+  ...args: string[]
+): Promise<ReturnType<(typeof REHEARSALS)[Name]>> {
+  const root = projectRoot(target, false);
+  const onDisk = (at: Position | undefined): Position | undefined =>
+    at && { ...at, file: at.file.replace(REVISION_ROOT, () => root) };
+  return withProject(root, target, flags, warn, async ({ snapshot, read, keys }) => {
+    const apart = new Apart({
+      read: async (hash: string, atLeast?: number) => read(hash, atLeast),
+      warn: async (message: string, at?: Position) => warn(message, onDisk(at)),
+    });
+    try {
+      return (await apart.run(name, { snapshot, vaultKeys: await keys() }, ...args)) as ReturnType<
+        (typeof REHEARSALS)[Name]
+      >;
+    } catch (error) {
+      if (error instanceof TowlineError)
+        Object.assign(error, { at: onDisk(error.at), message: error.message.replaceAll(`${REVISION_ROOT}/`, '') });
+      throw error;
+    } finally {
+      await apart.stop();
+    }
   });
 }
 
 const UPLOADS_AT_ONCE = 16;
 
 /** Sends the files that the server lacks. */
-export function sendProject(
+export async function sendProject(
   server: Connection,
   target: string,
   flags: ProjectFlags,
 ): Promise<{ snapshot: Snapshot; root: string }> {
-  return withProject(target, flags, printWarning, async ({ snapshot, places, root }) => {
+  const root = projectRoot(target, true);
+  return withProject(root, target, flags, printWarning, async ({ snapshot, places }) => {
     const { hashes } = await server.send<{ hashes: string[] }>('POST', '/blobs/missing', {
       hashes: [...places.keys()],
     });

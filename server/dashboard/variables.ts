@@ -6,7 +6,7 @@ import type { Layer } from '#shared/variables/layer.ts';
 import { decodeTrusted } from '#shared/wire/codec.ts';
 import type { RunArguments, WireLayer } from '#shared/wire/content.ts';
 import type { Fleet } from '../fleet.ts';
-import { REVISION_ROOT } from '../publishing/revision.ts';
+import { REVISION_ROOT } from '../publishing/job.ts';
 import { storedShare } from '../publishing/shares.ts';
 
 interface ShownVariable {

@@ -1,10 +1,12 @@
 import { createTask } from 'node-cron';
 import { ParseError } from '#shared/source/error.ts';
+import type { Position } from '#shared/source/position.ts';
 import { parseDuration } from '#shared/text/duration.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
 import { DEFAULT_SCHEDULE, type Schedule } from '#shared/wire/manifest.ts';
 import { DEFAULT_WAVES, type Wave } from '../rollouts/waves.ts';
 import type { Revision } from '../scope/seam.ts';
+import { matchAt } from '../scope/survey.ts';
 import type { StoredLayout } from './layout.ts';
 
 function seconds(written: string | number | undefined): number | undefined {
@@ -52,13 +54,20 @@ function readWave(written: string | number): Wave {
   return written === 'all' ? { kind: 'all' } : { kind: 'hosts', pattern: String(written) };
 }
 
+function hostsOfWave(inventory: Revision['inventory'], pattern: string, at: Position | undefined): string[] {
+  const hosts = matchAt(inventory, pattern, at);
+  if (hosts.length === 0) throw new ParseError(`the wave '${pattern}' matches no host`, { at });
+  return hosts;
+}
+
 export function arrange({ settings, inventory }: Revision): StoredLayout {
   const written = settings.rollout.waves?.map(readWave);
   const waves = written?.at(-1)?.kind === 'all' ? written : written ? [...written, readWave('all')] : DEFAULT_WAVES;
   const named = waves.map((wave, index) => {
-    const hosts = wave.kind === 'hosts' ? inventory.match(wave.pattern) : [];
-    if (wave.kind !== 'hosts' || hosts.length > 0) return hosts;
-    throw new ParseError(`the wave '${wave.pattern}' matches no host`, { at: settings.at('rollout', 'waves', index) });
+    const at = settings.at('rollout', 'waves', index);
+    if ('size' in wave && (wave.size === 0 || (wave.kind === 'percent' && wave.size > 100)))
+      throw new ParseError('a wave is at least one host, and at most 100%', { at });
+    return wave.kind === 'hosts' ? hostsOfWave(inventory, wave.pattern, at) : [];
   });
   return { groups: [...inventory.groups], waves, named, soak: seconds(settings.rollout.soak) ?? 0 };
 }

@@ -1,13 +1,14 @@
-import { readFile, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Config } from '#shared/config/config.ts';
 import type { ProjectFiles } from '#shared/project/files.ts';
+import { isInside } from '#shared/scope/paths.ts';
 import { type LoadedSettings, loadSettings } from '#shared/settings/load.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { mapPaths, type PortableConfig } from '#shared/wire/config.ts';
 import type { Snapshot } from '#shared/wire/snapshot.ts';
 import { BUNDLED, bundleDependencies, type DependencySetting } from './dependencies.ts';
-import { Gathering, isUnder } from './gathering.ts';
+import { Gathering } from './gathering.ts';
 
 /** What the flags of `publish` say. Paths are absolute, or start from the project. */
 export interface Choices {
@@ -40,14 +41,16 @@ export interface Collected {
 }
 
 const USUAL_PLAYBOOKS = ['site.yml', 'site.yaml', 'local.yml', 'playbook.yml'];
-const USUAL_INVENTORIES = ['inventory', 'hosts'].flatMap((name) =>
+export const USUAL_INVENTORIES: readonly string[] = ['inventory', 'hosts'].flatMap((name) =>
   ['', '.ini', '.yml', '.yaml'].map((ending) => name + ending),
 );
+/** Inputs travel in the snapshot itself. */
+const MAX_INPUT_MEBIBYTES = 16;
 /** Settings that concern the publisher's terminal or passwords, not a run. */
 const PRIVATE_SETTINGS = /COLOR|PASSWORD_FILE|ASK_|VAULT_(IDENTITY|ENCRYPT)|HOST_LIST/;
 
-function portable({ given, file }: Config, root: string): PortableConfig {
-  const inner = (path: string): string | undefined => (isUnder(path, root) ? relative(root, path) || '.' : undefined);
+function portable({ given, file }: Config, root: string, paths: readonly string[]): PortableConfig {
+  const inner = (path: string): string | undefined => (isInside(root, path) ? relative(root, path) || '.' : undefined);
   const settings = mapPaths(
     Object.fromEntries(Object.entries(given).filter(([name]) => !PRIVATE_SETTINGS.test(name))),
     inner,
@@ -56,7 +59,8 @@ function portable({ given, file }: Config, root: string): PortableConfig {
     ['DEFAULT_ROLES_PATH', BUNDLED.roles],
     ['COLLECTIONS_PATHS', BUNDLED.collections],
   ] as const) {
-    settings[name] = [...((settings[name] ?? []) as readonly string[]), bundled];
+    const used = paths.some((path) => isInside(bundled, path)) ? [bundled] : [];
+    settings[name] = [...((settings[name] ?? []) as readonly string[]), ...used];
   }
   return { given: settings, file: (file && inner(file)) ?? null };
 }
@@ -80,7 +84,7 @@ function choosePlaybooks({ playbooks }: Choices, settings: LoadedSettings, { fil
       hint: 'Name the playbook with --playbook, or in towline.yml.',
     });
   return chosen.map((name) => {
-    if (!isUnder(resolve(root, name), root)) throw new TowlineError(`the playbook ${name} is outside the project`);
+    if (!isInside(root, resolve(root, name))) throw new TowlineError(`the playbook ${name} is outside the project`);
     return relative(root, resolve(root, name));
   });
 }
@@ -103,10 +107,10 @@ function chooseInventories(
   });
 }
 
-async function captureInputs(
+function captureInputs(
   { inputs, at }: LoadedSettings,
-  { publisher }: CollectSetting,
-): Promise<Pick<Snapshot, 'env' | 'outsideFiles'>> {
+  { publisher, files, warn }: CollectSetting,
+): Pick<Snapshot, 'env' | 'outsideFiles'> {
   if (!publisher) {
     if (inputs.env.length + inputs.files.length === 0) return { env: {}, outsideFiles: {} };
     throw new TowlineError('inputs are never captured on the server', {
@@ -114,17 +118,18 @@ async function captureInputs(
       hint: "Publish this project from a folder, with 'towline publish'.",
     });
   }
-  const read = (path: string, index: number): Promise<[string, string]> =>
-    readFile(publisher.expand(path), 'base64').then(
-      (content) => [path, content],
-      (error) =>
-        Promise.reject(
-          new TowlineError(`the input ${path} cannot be read: ${error.code}`, { at: at('inputs', 'files', index) }),
-        ),
-    );
+  const read = (written: string, index: number): [string, string][] => {
+    const [path, place] = [publisher.expand(written), at('inputs', 'files', index)];
+    const [kind, most] = [files.kind(path), MAX_INPUT_MEBIBYTES * 2 ** 20];
+    if (!kind) warn(`the input ${written} does not exist, so hosts will not find it either`, place);
+    const content = kind === 'file' ? files.read(path, most + 1) : undefined;
+    if (kind && !(content && content.length <= most))
+      throw new TowlineError(`an input must be a file of at most ${MAX_INPUT_MEBIBYTES} MiB`, { at: place });
+    return content ? [[written, content.toString('base64')]] : [];
+  };
   return {
     env: Object.fromEntries(inputs.env.map((name) => [name, publisher.env[name] ?? null])),
-    outsideFiles: Object.fromEntries(await Promise.all(inputs.files.map(read))),
+    outsideFiles: Object.fromEntries(inputs.files.flatMap(read)),
   };
 }
 
@@ -134,18 +139,18 @@ export async function collect(choices: Choices, setting: CollectSetting): Promis
   const settings = loadSettings(files, root);
   const playbooks = choosePlaybooks(choices, settings, setting);
   const sources = chooseInventories(choices, settings, setting);
-  const inputs = await captureInputs(settings, setting);
+  const inputs = captureInputs(settings, setting);
   const secret = await passwordFiles(setting);
   const gathering = new Gathering({ ignore: settings.ignore, secret, fetched: scratch, confined: !publisher, warn });
   await gathering.add(root, '');
 
   const mounts = new Map([[root, '']]);
   const inner = (path: string): string => {
-    const [from = root, to = ''] = [...mounts].find(([folder]) => isUnder(path, folder)) ?? [];
+    const [from = root, to = ''] = [...mounts].find(([folder]) => isInside(folder, path)) ?? [];
     return join(to, relative(from, path));
   };
   async function bring(path: string, beside: readonly string[]): Promise<string> {
-    if (!isUnder(path, root)) {
+    if (!isInside(root, path)) {
       if (!files.kind(path)) throw new TowlineError(`${path} does not exist`);
       const folder = `.towline/outside/${mounts.size}`;
       mounts.set(path, join(folder, basename(path)));
@@ -165,14 +170,14 @@ export async function collect(choices: Choices, setting: CollectSetting): Promis
 
   const gathered = [...gathering.files.values()];
   const scripted = gathered.some(
-    ({ path, mode }) => mode & 0o111 && inventories.some((source) => source === '.' || isUnder(path, source)),
+    ({ path, mode }) => mode & 0o111 && inventories.some((source) => source === '.' || isInside(source, path)),
   );
   const runs = scripted && publisher ? await publisher.runScripts(sources) : [];
   const scripts = Object.fromEntries(
     runs.map(({ file, args, printed }) => [[inner(file), ...args].join(' '), printed]),
   );
   const selection = { tags: [...choices.tags], skipTags: [...choices.skipTags] };
-  const config = portable(setting.config, root);
+  const config = portable(setting.config, root, [...gathering.files.keys()]);
   return {
     snapshot: {
       files: gathered,

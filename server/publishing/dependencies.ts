@@ -1,12 +1,13 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { Config } from '#shared/config/config.ts';
 import { decodeSource } from '#shared/project/text.ts';
+import { isInside } from '#shared/scope/paths.ts';
 import { ParseError, placed } from '#shared/source/error.ts';
 import { type Position, positionOf } from '#shared/source/position.ts';
 import { isDict, isScalar, type Raw } from '#shared/values/value.ts';
 import { loadYaml } from '#shared/yaml/load.ts';
-import { type Gathering, isUnder } from './gathering.ts';
+import { type Gathering, limitSettings } from './gathering.ts';
 import { checkOut, type Remote } from './git.ts';
 
 /** Where roles and collections from outside the project lie in a snapshot. */
@@ -47,6 +48,13 @@ function readRequirement(kind: Requirement['kind'], entry: Raw, at: Position | u
   return { kind, name, at, git: isGit ? { url, folder, version: field('version') || version || 'HEAD' } : undefined };
 }
 
+/** What lies at `place`, with its faults told as those of `file`. */
+async function readDocument(place: string | undefined, file: string): Promise<Raw> {
+  if (place === undefined) return null;
+  limitSettings(file, (await stat(place)).size);
+  return loadYaml(decodeSource(await readFile(place), file), { file, trusted: false });
+}
+
 export interface DependencySetting extends Omit<Remote, 'url'> {
   readonly root: string;
   readonly config: Config;
@@ -82,7 +90,7 @@ class Bundler {
   private async survey(): Promise<void> {
     const { root, config } = this.setting;
     const note = (name: string, from: string, path: string): void => {
-      if (isUnder(from, root)) this.present.add(name);
+      if (isInside(root, from)) this.present.add(name);
       else if (!this.installed.has(path)) this.installed.set(path, { name, from });
     };
     for (const folder of [join(root, 'roles'), ...config.list('DEFAULT_ROLES_PATH')]) {
@@ -97,14 +105,12 @@ class Bundler {
     }
   }
 
-  private async contentOf(path: string): Promise<Buffer | undefined> {
-    const place = this.gathering.places.get(this.gathering.files.get(path)?.hash ?? '');
-    return place === undefined ? undefined : readFile(place);
+  private placeOf(path: string): string | undefined {
+    return this.gathering.places.get(this.gathering.files.get(path)?.hash ?? '');
   }
 
   private async requirementsIn(path: string, key?: 'dependencies'): Promise<Requirement[]> {
-    const [content, file] = [await this.contentOf(path), join(this.setting.root, path)];
-    const document = content ? loadYaml(decodeSource(content, file), { file, trusted: false }) : null;
+    const document = await readDocument(this.placeOf(path), join(this.setting.root, path));
     const part = (name: string): Raw | undefined => (isDict(document) ? document.get(name) : undefined);
     const lists = key ? { role: part(key) } : { role: part('roles') ?? document, collection: part('collections') };
     return Object.entries(lists).flatMap(([kind, list]) =>
@@ -129,7 +135,10 @@ class Bundler {
     if (!git) {
       // Most collections are listed for their modules, which Towline has natively.
       if (kind === 'role')
-        this.setting.warn(`the role ${name} is not installed. Run ansible-galaxy, or give its git URL`, at);
+        this.setting.warn(
+          `the role ${name} is not installed. Run 'ansible-galaxy install -r' on this file, or give its git URL`,
+          at,
+        );
       return;
     }
     const checkout = join(this.setting.scratch, `requirement-${this.fetches++}`);
@@ -145,10 +154,10 @@ class Bundler {
   }
 
   private async takeCollection(folder: string, at: Position | undefined): Promise<void> {
-    const file = isUnder(folder, this.setting.scratch)
+    const file = isInside(this.setting.scratch, folder)
       ? await this.gathering.reach(join(folder, 'galaxy.yml'))
       : undefined;
-    const about = file && loadYaml(decodeSource(await readFile(file), file), { file, trusted: false });
+    const about = await readDocument(file, 'galaxy.yml');
     const full = isDict(about) ? `${about.get('namespace') ?? ''}.${about.get('name') ?? ''}` : '';
     const [, space, name] = /^(\w+)\.(\w+)$/.exec(full) ?? [];
     if (!space || !name) throw new ParseError('this repository has no galaxy.yml that names a collection', { at });
@@ -170,7 +179,7 @@ class Bundler {
       )
         continue;
       this.scanned.add(path);
-      for (const [word] of String(await this.contentOf(path)).matchAll(/[\w.-]+/g))
+      for (const [word] of (await readFile(this.placeOf(path) as string, 'utf8')).matchAll(/[\w.-]+/g))
         words.add(word).add(word.split('.', 2).join('.'));
     }
     for (const [path, { name, from }] of this.installed) if (words.has(name)) await this.take(name, from, path);

@@ -11,18 +11,19 @@ import type { Topic } from '../reports/reported.ts';
 import { openScope } from '../scope/scope.ts';
 import type { Reports, Revision, ScopeSetting } from '../scope/seam.ts';
 import { arrange, timetable } from './arrangement.ts';
+import type { Inside } from './inside.ts';
 import {
-  asBuffer,
   type Evaluation,
   type Job,
   type MadeShare,
+  REVISION_ROOT,
   type Services,
   type ShareBody,
   type Verdict,
 } from './job.ts';
-import { openRevision, REVISION_ROOT, type ReadBlob, revisionSources } from './revision.ts';
+import { openRevision, revisionSources } from './revision.ts';
 
-export interface Surroundings extends Pick<ScopeSetting, 'resolveModule'> {
+interface Surroundings extends Pick<ScopeSetting, 'resolveModule'>, Pick<Inside, 'advance'> {
   readonly services: Services;
   readonly vaultKeys: readonly VaultKey[];
 }
@@ -35,7 +36,7 @@ const MAX_WARNINGS = 200;
 class Output {
   private readonly seen = new Set<string>();
   private readonly parts = new WeakMap<object, string>();
-  private batch = new Map<string, Uint8Array>();
+  private batch = new Map<string, Buffer>();
   private bytes = 0;
 
   constructor(private readonly services: Services) {}
@@ -124,14 +125,13 @@ function overridesOf({ snapshot, extraVars }: Revision): string[] {
 function makeShares(
   job: Job,
   snapshot: Snapshot,
-  read: ReadBlob,
-  { services, vaultKeys, resolveModule }: Surroundings,
+  { services, vaultKeys, resolveModule, advance }: Surroundings,
 ): Evaluation {
   const warnings = new Set<string>();
   function warn(message: string, at?: Position): void {
     if (warnings.size < MAX_WARNINGS) warnings.add(at ? `${describePosition(at, REVISION_ROOT)}: ${message}` : message);
   }
-  const revision = openRevision(snapshot, { read, vaultKeys, warn });
+  const revision = openRevision(snapshot, { read: services.read, vaultKeys, warn, advance });
   const output = new Output(services);
   const watched = new Map<Topic, ReadonlyMap<string, Value>>();
   const scheduleOf = timetable(revision);
@@ -161,16 +161,28 @@ function makeShares(
   return { layout, shares, overrides: overridesOf(revision), watched: [...watched.keys()], warnings: [...warnings] };
 }
 
+function vaultHint(vaultKeys: readonly VaultKey[]): string {
+  return vaultKeys.length === 0
+    ? "Vaults are opened on the server: start 'towline server' with --vault-password-file."
+    : 'The server needs each password that a revision uses, so after a rekey the old one too, to roll back: repeat its --vault-password-file.';
+}
+
 /** A fault in the project is a refusal, with its file and line. */
-export function evaluate(job: Job, surroundings: Surroundings): Verdict {
-  const read: ReadBlob = (hash, atLeast) => asBuffer(surroundings.services.read(hash, atLeast));
-  const snapshot: Snapshot = JSON.parse(read(job.snapshot).toString());
+export function evaluate(
+  { call, advance }: Inside,
+  job: Job,
+  vaultKeys: readonly VaultKey[],
+  resolveModule: ScopeSetting['resolveModule'],
+): Verdict {
+  const services = new Proxy({} as Services, { get: (_, name: string) => call.bind(undefined, name) });
+  const snapshot: Snapshot = JSON.parse(services.read(job.snapshot).toString());
   try {
-    return { evaluation: makeShares(job, snapshot, read, surroundings) };
+    return { evaluation: makeShares(job, snapshot, { services, vaultKeys, resolveModule, advance }) };
   } catch (error) {
     if (!(error instanceof TowlineError)) throw error;
-    if (error.message.includes('Decryption failed'))
-      error.hint = "Vaults are opened on the server: start 'towline server' with --vault-password-file.";
-    return { refusal: explainError(error, revisionSources(snapshot, read)).replaceAll(`${REVISION_ROOT}/`, '') };
+    if (error.message.includes('Decryption failed')) error.hint = vaultHint(vaultKeys);
+    return {
+      refusal: explainError(error, revisionSources(snapshot, services.read)).replaceAll(`${REVISION_ROOT}/`, ''),
+    };
   }
 }

@@ -4,6 +4,7 @@ import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loadConfig } from '#shared/config/load.ts';
 import type { ProjectFiles } from '#shared/project/files.ts';
+import { isInside } from '#shared/scope/paths.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
 import { hashOf } from '#shared/wire/content.ts';
@@ -15,7 +16,7 @@ import { onDuty } from '../hosts/leases.ts';
 import { Refusal } from '../refusal.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
 import { type Choices, collect } from './collect.ts';
-import { isUnder } from './gathering.ts';
+import { limitSettings } from './gathering.ts';
 import { checkOut, headOf, type Remote, withoutCredentials } from './git.ts';
 import { type Origin, type Published, publish, recordRefusal } from './publish.ts';
 import { UNLOADABLE } from './shares.ts';
@@ -62,8 +63,15 @@ function nextPoll({ seconds }: GitSource): number | null {
 /** A checkout in which links and settings that point elsewhere find nothing. */
 function confine(disk: ProjectFiles, root: string): ProjectFiles {
   const inside = (path: string): boolean =>
-    existsSync(path) && isUnder(realpathSync(path), root) && !isUnder(realpathSync(path), join(root, '.git'));
-  return { ...disk, kind: (path) => (inside(path) ? disk.kind(path) : undefined) };
+    existsSync(path) && isInside(root, realpathSync(path)) && !isInside(join(root, '.git'), realpathSync(path));
+  return {
+    ...disk,
+    kind: (path) => (inside(path) ? disk.kind(path) : undefined),
+    read(path, atLeast) {
+      limitSettings(path, disk.info(path).size);
+      return disk.read(path, atLeast);
+    },
+  };
 }
 
 async function snapshotOfCheckout(fleet: Fleet, source: GitSource, root: string, scratch: string): Promise<Snapshot> {

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { lstat, readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
+import { isInside } from '#shared/scope/paths.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { MAX_PROJECT_FILES, type Snapshot } from '#shared/wire/snapshot.ts';
 
@@ -16,8 +17,14 @@ const CLUTTER = [
   '*.retry',
 ];
 
-export function isUnder(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+const MAX_SETTINGS_BYTES = 2 ** 20;
+
+/** For the files that are parsed to take a snapshot, which a server that follows a branch does in its own process. */
+export function limitSettings(file: string, size: number): void {
+  if (size > MAX_SETTINGS_BYTES)
+    throw new TowlineError('a file of settings or requirements may have at most 1 MiB', {
+      at: { file, line: 1, column: 1 },
+    });
 }
 
 async function hashFile(path: string): Promise<string> {
@@ -25,6 +32,11 @@ async function hashFile(path: string): Promise<string> {
   for await (const chunk of createReadStream(path)) digest.update(chunk);
   return digest.digest('hex');
 }
+
+type Found = { readonly real: string } & (
+  | { readonly names: readonly string[] }
+  | { readonly file: Omit<Snapshot['files'][number], 'path'> | undefined }
+);
 
 interface GatheringRules {
   /** Globs of paths in the project. */
@@ -44,6 +56,9 @@ export class Gathering {
   readonly folders: string[] = [];
   /** Where each hash's content lies. */
   readonly places = new Map<string, string>();
+  /** Links can lead to one place a great many times. */
+  private readonly found = new Map<string, Found | undefined>();
+  private visits = 0;
   private readonly ignores: (path: string) => boolean;
 
   constructor(private readonly rules: GatheringRules) {
@@ -54,33 +69,49 @@ export class Gathering {
   async reach(path: string): Promise<string | undefined> {
     const real = await realpath(path).catch(() => undefined);
     const { fetched, confined } = this.rules;
-    if (real === undefined || !(confined || isUnder(path, fetched))) return real;
+    if (real === undefined || !(confined || isInside(fetched, path))) return real;
     // A checkout's own .git holds its URL, and with it any password.
-    return isUnder(real, fetched) && !/\/\.git(\/|$)/.test(real.slice(fetched.length)) ? real : undefined;
+    return isInside(fetched, real) && !/\/\.git(\/|$)/.test(real.slice(fetched.length)) ? real : undefined;
   }
 
   /** Takes a file or folder in as `path`, which is empty for the project itself. */
   async add(from: string, path: string, above: readonly string[] = []): Promise<void> {
     if (path && this.ignores(path)) return;
-    const real = await this.reach(from);
-    if (real === undefined)
-      return this.rules.warn(`${path} is left out: it is a link that leads nowhere, or out of its repository`);
-    if (above.includes(real) || this.rules.secret.has(real)) return;
-    const found = await stat(real);
-    if (found.isDirectory()) {
-      const names = (await readdir(real)).sort();
-      if (names.length === 0 && path) this.folders.push(path);
-      for (const name of names) await this.add(join(real, name), join(path, name), [...above, real]);
-    } else if (found.isFile()) {
-      const hash = await hashFile(real);
-      // Git records only whether a file is executable; the rest would be the umask of whoever fetched it.
-      const mode = isUnder(real, this.rules.fetched) ? (found.mode & 0o100 ? 0o755 : 0o644) : found.mode & 0o7777;
-      this.files.set(path, { path, hash, size: found.size, mode });
-      this.places.set(hash, real);
+    if (++this.visits > MAX_PROJECT_FILES) {
+      throw new TowlineError(
+        `A project may have at most ${MAX_PROJECT_FILES} files and folders, and passes that at ${path}`,
+        {
+          hint: "Leave some out with 'ignore' in towline.yml. What links lead to counts each time.",
+        },
+      );
     }
-    if (this.files.size + this.folders.length <= MAX_PROJECT_FILES) return;
-    throw new TowlineError(`A project may have at most ${MAX_PROJECT_FILES} files`, {
-      hint: "Leave some out with 'ignore' in towline.yml.",
-    });
+    if (!this.found.has(from)) this.found.set(from, await this.examine(from, above.length > 0));
+    const found = this.found.get(from);
+    if (!found)
+      return this.rules.warn(`${path} is left out: it is a link that leads nowhere, or out of its repository`);
+    const { real } = found;
+    if (above.includes(real) || this.rules.secret.has(real)) return;
+    if (above[0] && isInside(real, above[0]))
+      return this.rules.warn(`${path} is left out: it is a link to a folder that holds the project`);
+    if ('names' in found) {
+      if (found.names.length === 0 && path) this.folders.push(path);
+      for (const name of found.names) await this.add(join(real, name), join(path, name), [...above, real]);
+    } else if (found.file) {
+      this.files.set(path, { path, ...found.file });
+      this.places.set(found.file.hash, real);
+    }
+  }
+
+  /** Resolving a path takes a call for each of its parts, so one in a folder that is already resolved is spared that. */
+  private async examine(from: string, inRealFolder: boolean): Promise<Found | undefined> {
+    const own = inRealFolder ? await lstat(from).catch(() => undefined) : undefined;
+    const isReal = own?.isSymbolicLink() === false;
+    const real = isReal ? from : await this.reach(from);
+    if (real === undefined) return undefined;
+    const status = isReal ? own : await stat(real);
+    if (status.isDirectory()) return { real, names: (await readdir(real)).sort() };
+    // Git records only whether a file is executable; the rest would be the umask of whoever fetched it.
+    const mode = isInside(this.rules.fetched, real) ? (status.mode & 0o100 ? 0o755 : 0o644) : status.mode & 0o7777;
+    return { real, file: status.isFile() ? { hash: await hashFile(real), size: status.size, mode } : undefined };
   }
 }

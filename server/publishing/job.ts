@@ -1,10 +1,12 @@
-import type { MessagePort } from 'node:worker_threads';
 import type { ContentIndex } from '#shared/wire/content.ts';
 import type { Schedule } from '#shared/wire/manifest.ts';
 import type { Topic } from '../reports/reported.ts';
 import type { SecretUse } from '../scope/seam.ts';
 
-/** What the evaluating thread is asked: to make hosts' shares of one snapshot. */
+/** No machine has this folder, so a path that starts with it can only mean the project. */
+export const REVISION_ROOT = '/.towline/revision/project';
+
+/** What the evaluating process is asked: to make hosts' shares of one snapshot. */
 export interface Job {
   /** Its hash. */
   readonly snapshot: string;
@@ -43,24 +45,12 @@ export interface Evaluation {
 
 export type Verdict = { readonly evaluation: Evaluation } | { readonly refusal: string };
 
-/** What the thread asks of the server, waiting for each answer. */
+/** What that process asks of the server, waiting for each answer. */
 export interface Services {
-  read(hash: string, atLeast?: number): Uint8Array;
-  store(contents: Map<string, Uint8Array>): void;
+  read(hash: string, atLeast?: number): Buffer;
+  store(contents: Map<string, Buffer>): void;
   topic(topic: Topic): [string, string][];
   passwords(): Map<string, string>;
   /** Gives what is stored afterwards, which is another's if the file no longer held `before`. */
   keepPassword(path: string, before: string | undefined, content: string): string;
-}
-
-export interface ThreadData {
-  readonly calls: MessagePort;
-  /** Set to 1 when an answer is ready. */
-  readonly answered: Int32Array;
-  readonly vaultKeys: readonly { readonly label: string; readonly password: Uint8Array }[];
-}
-
-/** A Buffer crosses between threads as a plain Uint8Array. */
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }

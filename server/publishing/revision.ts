@@ -1,4 +1,5 @@
 import { join, relative, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { loadInventory } from '#shared/inventory/load.ts';
 import type { ProjectFiles } from '#shared/project/files.ts';
 import { FolderIndex } from '#shared/project/folder-index.ts';
@@ -15,9 +16,7 @@ import { openRunConfig } from '#shared/wire/config.ts';
 import type { TreeFile } from '#shared/wire/content.ts';
 import type { Snapshot } from '#shared/wire/snapshot.ts';
 import type { Revision } from '../scope/seam.ts';
-
-/** No machine has this folder, so a path that starts with it can only mean the project. */
-export const REVISION_ROOT = '/.towline/revision/project';
+import { REVISION_ROOT } from './job.ts';
 
 /** With `atLeast`, the answer may stop after that many bytes. */
 export type ReadBlob = (hash: string, atLeast?: number) => Buffer;
@@ -26,8 +25,13 @@ interface RevisionSetting {
   readonly read: ReadBlob;
   readonly vaultKeys: readonly VaultKey[];
   warn(message: string, at?: Position): void;
+  readonly advance?: Revision['advance'];
 }
 
+/** The same as for a file on disk. */
+const MAX_MEBIBYTES = 500;
+/** The loader reads a file again at each use, to see whether it has changed. */
+const KEPT_BYTES = 32 * 2 ** 20;
 /** Room for the line end and spaces around a password. */
 const PASSWORD_PADDING = 8;
 
@@ -40,7 +44,11 @@ function holdsPassword({ hash, size }: TreeFile, { read, vaultKeys }: RevisionSe
   });
 }
 
-function revisionFiles(entries: ReadonlyMap<string, TreeFile>, empty: readonly string[], read: ReadBlob): ProjectFiles {
+function revisionFiles(
+  entries: ReadonlyMap<string, TreeFile>,
+  empty: readonly string[],
+  { read, advance }: RevisionSetting,
+): ProjectFiles {
   const index = new FolderIndex(
     REVISION_ROOT,
     [...entries.values()].map(({ path }) => path),
@@ -51,10 +59,22 @@ function revisionFiles(entries: ReadonlyMap<string, TreeFile>, empty: readonly s
     if (!found) throw new TowlineError(`${relative(REVISION_ROOT, path)} is not in the project`);
     return found;
   }
+  const kept = new LRUCache<string, Buffer>({ maxSize: KEPT_BYTES, sizeCalculation: ({ length }) => length + 1 });
+  function content(path: string, atLeast: number | undefined): Buffer {
+    const { hash, size } = entry(path);
+    const known = kept.get(hash);
+    if (known) return known;
+    if (atLeast === undefined && size > MAX_MEBIBYTES * 2 ** 20)
+      throw new TowlineError(`${relative(REVISION_ROOT, path)} is larger than the limit of ${MAX_MEBIBYTES} MiB`);
+    advance?.({ file: path, line: 1, column: 1 });
+    const bytes = read(hash, atLeast);
+    if (atLeast === undefined) kept.set(hash, bytes);
+    return bytes;
+  }
   return {
     kind: (path) => index.kind(resolve(path)),
     list: (path) => index.list(resolve(path)),
-    read: (path, atLeast) => read(entry(path).hash, atLeast),
+    read: content,
     info(path) {
       const { mode, size } = index.kind(resolve(path)) === 'directory' ? { mode: 0o755, size: 0 } : entry(path);
       return { mode, size, mtime: 0, uid: 0 };
@@ -81,10 +101,10 @@ export function revisionSources(snapshot: Snapshot, read: ReadBlob): Sources {
 }
 
 export function openRevision(snapshot: Snapshot, setting: RevisionSetting): Revision {
-  const { read, vaultKeys, warn } = setting;
+  const { vaultKeys, warn, advance = (): void => {} } = setting;
   const root = REVISION_ROOT;
   const entries = new Map(entriesOf(snapshot).filter(([, file]) => !holdsPassword(file, setting)));
-  const files = revisionFiles(entries, snapshot.folders, read);
+  const files = revisionFiles(entries, snapshot.folders, setting);
   const config = openRunConfig(snapshot.config, root);
   const vault = passwordVault(vaultKeys, config.flag('DEFAULT_VAULT_ID_MATCH'));
   const project = openProject(files, vault, { onDuplicate: onDuplicateKey(config, warn) });
@@ -101,5 +121,5 @@ export function openRevision(snapshot: Snapshot, setting: RevisionSetting): Revi
   const sources = snapshot.inventories.map((source) => (files.kind(absolute(source)) ? absolute(source) : source));
   const inventory = loadInventory(sources, { project, config, warn, runScript });
   const extraVars = snapshot.extraVariables.map((text) => readExtraVars(text, project, vault, absolute));
-  return { root, snapshot, entries, project, vault, config, settings, inventory, extraVars };
+  return { root, snapshot, entries, project, vault, config, settings, inventory, extraVars, advance };
 }

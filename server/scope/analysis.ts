@@ -87,6 +87,7 @@ export class Analysis {
 
   /** What a host needs for these plays, and for those that it may come to by `group_by`. */
   over(host: string, plays: readonly SurveyedPlay[], start: Changes = NO_CHANGES): Outcome {
+    this.survey.revision.advance();
     const likeness = this.likeness(host, plays);
     for (let changes = start; ; ) {
       if (!this.keys.has(changes)) this.keys.set(changes, keyOf(changes));

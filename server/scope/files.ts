@@ -94,7 +94,7 @@ function isYaml(path: string): boolean {
 function needInput(site: Site, path: string, at: Position | undefined): void {
   const { root, revision } = site.cohort.survey;
   const wanted = portablePath(path, root);
-  const name = Object.keys(revision.snapshot.outsideFiles).find((declared) => portableInput(declared, root) === wanted);
+  const name = revision.settings.inputs.files.find((declared) => portableInput(declared, root) === wanted);
   if (name !== undefined) need(site, { kind: 'input', source: 'files', name, at });
   else if (!site.cohort.changes.staged.some((folder) => fits(path, folder) || fits(path, `${folder}/${UNKNOWN}`))) {
     warnOf(site, undeclaredInput('files', wanted), at);

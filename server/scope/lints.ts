@@ -96,7 +96,12 @@ export function lintExpression(
   at: () => Position | undefined,
 ): void {
   if ((node.kind === 'filter' || node.kind === 'test') && !catalogueOf(node.kind).find(node.name)) {
-    tell(site, { level: 'warning', message: `the ${node.kind} '${node.name}' is not supported`, at: at() });
+    tell(site, {
+      level: 'warning',
+      message: `the ${node.kind} '${node.name}' is not supported`,
+      at: at(),
+      hint: 'Python plugins do not run. Rewrite it with built-in ones, or set its result as a variable.',
+    });
   }
   const { action, args } = site.level as Partial<Task>;
   const sets = builtinName(action ?? '') === 'set_fact';

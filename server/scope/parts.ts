@@ -230,17 +230,20 @@ export class Parts {
     const { survey, needs, passwordFile } = this.packing;
     const {
       root,
-      revision: { snapshot },
+      revision: { snapshot, settings },
     } = survey;
     for (const { source, name, ...why } of ofKind(needs, 'input')) {
       if (!this.admits(source === 'env' ? `$${name}` : name, why)) continue;
       if (source === 'env') this.secrets.env[name] = snapshot.env[name] ?? null;
       else {
-        const path = `${INPUTS}/${Object.keys(snapshot.outsideFiles).indexOf(name)}/${basename(name)}`;
-        this.files.set(
-          path,
-          this.stored(path, 'opened', () => Buffer.from(snapshot.outsideFiles[name] ?? '', 'base64')),
-        );
+        const path = `${INPUTS}/${settings.inputs.files.indexOf(name)}/${basename(name)}`;
+        const captured = snapshot.outsideFiles[name];
+        // One that the publisher lacked is missing on the host too.
+        if (captured !== undefined)
+          this.files.set(
+            path,
+            this.stored(path, 'opened', () => Buffer.from(captured, 'base64')),
+          );
         this.secrets.files[portableInput(name, root)] = path;
       }
     }

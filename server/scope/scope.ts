@@ -53,6 +53,28 @@ export class Shares {
 
   /** What is wrong with the revision, whichever host it is for. */
   findings(): Finding[] {
+    return [...this.playFindings(), ...this.grantFindings()];
+  }
+
+  private grantFindings(): Finding[] {
+    const { survey } = this;
+    const { settings } = survey.revision;
+    return settings.grants.flatMap((grant, index) => {
+      const faults = {
+        variables:
+          grant.variables.length > 0 && grant.from === undefined && "'variables' grants nothing without 'from'",
+        files:
+          grant.files.length > 0 &&
+          survey.filesGranted([grant]).length === 0 &&
+          'this grant fits no file that may be sent',
+      };
+      return Object.entries(faults).flatMap(([key, message]): Finding[] =>
+        message ? [{ level: 'warning', message, at: settings.at('grants', index, key) }] : [],
+      );
+    });
+  }
+
+  private playFindings(): Finding[] {
     const { plays, runsLocalhostPlays, revision } = this.survey;
     return plays.flatMap(({ play, localhost, hosts }): Finding[] => {
       const at = positionOf(play.keywords, 'hosts');
@@ -69,6 +91,7 @@ export class Shares {
 
   of(host: string, only?: ReadonlySet<string>): ExplainedShare {
     const { survey } = this;
+    survey.revision.advance();
     const subjects = this.subjects(host);
     if (subjects.length === 0) return { content: null, plays: '', secrets: [], findings: [], files: new Map() };
     const grants = survey.grantsOf(host);

@@ -24,6 +24,8 @@ export interface Revision {
   readonly inventory: Inventory;
   /** Weakest first. */
   readonly extraVars: readonly Layer[];
+  /** Tells whoever watches that the work goes on, and where in the project it is. */
+  advance(at?: Position): void;
 }
 
 /** What hosts have reported. Whatever is asked for here is watched, and a change in it has the shares made again. */

@@ -55,6 +55,7 @@ export function sharePeers(
         const allowed = granting.some(
           ({ grant, owners: from }) => from.has(owner) && grant.secrets.some((glob) => fnmatch(key, glob)),
         );
+        survey.revision.advance(at);
         const value = values.value(owner, key, folder, allowed);
         const name = `hostvars['${owner}'].${key}`;
         if (value instanceof Secret && !secrets.has(name)) secrets.set(name, { at });

@@ -113,6 +113,8 @@ export function ask<T>(
   key: (answer: T) => string,
   then: (answer: T, site: Site) => void,
 ): void {
+  const { advance } = site.cohort.survey.revision;
+  advance(site.level.at);
   const view = new View(site, site.host);
   const first = question(view);
   if (!view.personal) {
@@ -123,6 +125,7 @@ export function ask<T>(
   }
   const branches = new Map<string, Needs>();
   site.needs.forks.push((host) => {
+    advance(site.level.at);
     const own = new View(site, host);
     const answer = question(own);
     let needs = branches.get(key(answer));

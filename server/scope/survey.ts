@@ -11,6 +11,8 @@ import { isInside } from '#shared/scope/paths.ts';
 import { firstHost, isLocalhostPlay } from '#shared/scope/placement.ts';
 import { playKey } from '#shared/scope/plays.ts';
 import type { Grant } from '#shared/settings/schema.ts';
+import { placed } from '#shared/source/error.ts';
+import type { Position } from '#shared/source/position.ts';
 import type { Outside } from '#shared/templating/setting.ts';
 import { isScalar, type Raw, Secret } from '#shared/values/value.ts';
 import { DEFAULT_OPTIONS, type ScopeOptions, Scopes } from '#shared/variables/scopes.ts';
@@ -41,6 +43,15 @@ export function isInert(raw: Raw | undefined): boolean {
 
 export function holdsSecret(raw: Raw): boolean {
   return raw instanceof Secret || ((Array.isArray(raw) || raw instanceof Map) && [...raw.values()].some(holdsSecret));
+}
+
+/** The hosts of a pattern in towline.yml. */
+export function matchAt(inventory: Revision['inventory'], pattern: string, at: Position | undefined): string[] {
+  try {
+    return [...inventory.match(pattern)];
+  } catch (error) {
+    throw placed(error, at);
+  }
 }
 
 /** What is true of a revision for every host. */
@@ -74,6 +85,7 @@ export class Survey {
     this.options = { ...DEFAULT_OPTIONS, tags: tags.length > 0 ? tags : DEFAULT_OPTIONS.tags, skipTags };
     const scopes = this.openScopes(project);
     this.plays = this.load(scopes).map((play) => {
+      this.revision.advance(play.at);
       scopes.playbookFolder = play.folder;
       const hosts = hostsOf(scopes, inventory, play);
       const localhost = isLocalhostPlay(hosts) ? hosts[0] : undefined;
@@ -94,7 +106,10 @@ export class Survey {
     ].filter((folder) => isInside(root, folder) && !this.folders.some((own) => isInside(folder, own)));
     const sendable = snapshot.files.map(({ path }) => path).filter((path) => this.maySend(join(root, path)));
     this.files = new FolderIndex(root, sendable, snapshot.folders);
-    this.grants = settings.grants.map((grant) => ({ grant, to: new Set(inventory.match(grant.to)) }));
+    this.grants = settings.grants.map((grant, index) => ({
+      grant,
+      to: new Set(matchAt(inventory, grant.to, settings.at('grants', index))),
+    }));
     for (const host of new Set([...inventory.hosts, ...LOCAL_NAMES])) this.notePersonal(host);
   }
 
@@ -183,6 +198,7 @@ export class Survey {
   }
 
   private notePersonal(host: string): void {
+    this.revision.advance();
     for (const { group, values } of this.revision.inventory.layersWith(host, this.folders, [])) {
       for (const [name, raw] of group ? [] : values) {
         this.personal.add(String(name));

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, relative, resolve } from 'node:path';
 
 export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
+  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 }
 
 /** A name for a path that is the same on the server and on every host, wherever each keeps the project and its home. */

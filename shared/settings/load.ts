@@ -4,7 +4,7 @@ import { ParseError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { isDict, type Raw } from '../values/value.ts';
-import { toData } from '../wire/data.ts';
+import { type Data, toData } from '../wire/data.ts';
 import { readSettingsFile } from './file.ts';
 import { Settings } from './schema.ts';
 
@@ -16,6 +16,15 @@ export interface LoadedSettings extends Settings {
 function placeOf(raw: Raw | undefined, [key, ...rest]: readonly PropertyKey[]): Position | undefined {
   if (key === undefined || !(isDict(raw) || Array.isArray(raw))) return undefined;
   return placeOf(isDict(raw) ? raw.get(String(key)) : raw[Number(key)], rest) ?? positionOf(raw, key);
+}
+
+/** A key with nothing after it, as when all its entries are commented out, is not set. */
+function withoutBlanks(data: Data): Data {
+  if (data === null || typeof data !== 'object') return data;
+  if (Array.isArray(data)) return data.map(withoutBlanks);
+  return Object.fromEntries(
+    Object.entries(data).flatMap(([key, value]) => (value === null ? [] : [[key, withoutBlanks(value)]])),
+  );
 }
 
 function refusal(issue: z.core.$ZodIssue, raw: Raw, file: string): ParseError {
@@ -30,7 +39,7 @@ function refusal(issue: z.core.$ZodIssue, raw: Raw, file: string): ParseError {
 /** Reads a project's towline.yml. Without one, every setting has its default. */
 export function loadSettings(files: ProjectFiles, root: string): LoadedSettings {
   const { file, raw } = readSettingsFile(files, root);
-  const { data, error } = Settings.safeParse(toData(raw));
+  const { data, error } = Settings.safeParse(withoutBlanks(toData(raw)));
   if (error) throw refusal(error.issues[0] as z.core.$ZodIssue, raw, file as string);
   return { ...data, at: (...keys) => placeOf(raw, keys) };
 }

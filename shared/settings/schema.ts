@@ -9,6 +9,11 @@ const Duration = z
   .union([z.string(), z.int().nonnegative()])
   .refine((written) => parseDuration(String(written)) !== undefined, 'write a duration such as 90s, 10m, 2h or 1d');
 
+const Ignored = z
+  .string()
+  .max(1000)
+  .regex(/^(?!!|\/*$)/, 'write a path or a glob such as docs or **/*.pem, with no ! before it');
+
 const Timing = z.strictObject({
   schedule: z
     .string()
@@ -34,7 +39,7 @@ export type Grant = z.infer<typeof Grant>;
 export const Settings = Timing.extend({
   playbook: OneOrMore.optional().describe('What hosts run. The default is site.yml.'),
   inventory: OneOrMore.optional().describe("The default is ansible.cfg's."),
-  ignore: Names.default([]).describe('Globs of paths that are not published.'),
+  ignore: z.array(Ignored).default([]).describe("Globs of paths that are not published, from the project's folder."),
   groups: z
     .record(z.string(), Timing)
     .default({})

@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
+import { following } from '#server/publishing/following.ts';
 import { encrypt } from '#shared/vault/cipher.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { scratch, writeFiles } from '../support/towline.ts';
@@ -138,6 +139,51 @@ test('a followed branch is published at a signed webhook, and a bad commit is sh
     refused: { reason: expect.stringContaining('never runs on the server') },
   });
   expect(readdirSync(outside)).toEqual(['private']);
+});
+
+test('a followed branch is polled by the clock, and goes on after it could not be fetched', async () => {
+  const fleet = await openFleet();
+  const repo = repository(site('one'));
+  const { rollout } = await fleet.api.send('PUT', '/git', { url: repo.url, seconds: 1 });
+  const soon = (read) => expect.poll(read, { timeout: 30_000 });
+  renameSync(join(repo.folder, '.git'), join(repo.folder, 'away'));
+  await soon(async () => (await following(fleet.fleet)).error).toMatch(/cannot be fetched/);
+  renameSync(join(repo.folder, 'away'), join(repo.folder, '.git'));
+  repo.commit(site('two'));
+  await soon(async () => (await fleet.api.get('/fleet')).rollout).toMatchObject({ id: rollout.id + 1, by: 'git' });
+  await soon(async () => (await following(fleet.fleet)).error).toBeNull();
+}, 90_000);
+
+test('a commit whose settings are too large to parse in the server is refused', async () => {
+  const fleet = await openFleet();
+  for (const name of ['towline.yml', 'requirements.yml']) {
+    const { url } = repository({ ...site('one'), [name]: '#'.repeat(2 ** 20 + 1) });
+    await expect(fleet.api.send('PUT', '/git', { url })).rejects.toThrow(new RegExp(`^${name}:1.*1 MiB`));
+  }
+});
+
+test('collections come from where they are installed or from git, and a host gets only the roles that it uses', async () => {
+  const fleet = await openFleet();
+  const role = (path, word) => ({ [`${path}/tasks/main.yml`]: `- debug: {msg: ${word}}\n` });
+  const installed = scratch({
+    ...role('ansible_collections/acme/named/roles/used', 'INSTALLED'),
+    ...role('ansible_collections/acme/named/roles/other', 'OTHER'),
+    ...role('ansible_collections/acme/unnamed/roles/used', 'UNNAMED'),
+  });
+  const { url } = repository({
+    'sub/galaxy.yml': 'namespace: acme\nname: fetched\n',
+    ...role('sub/roles/used', 'FETCHED'),
+  });
+  const files = {
+    'inventory.ini': 'web1\n',
+    'ansible.cfg': `[defaults]\ncollections_path = ${installed}\n`,
+    'collections/requirements.yml': `collections:\n  - community.general\n  - {name: "${url}#/sub", type: git, version: main}\n`,
+    'site.yml': '- hosts: all\n  roles: [acme.named.used, acme.fetched.used]\n',
+  };
+  expect((await fleet.snapshot(files)).files.map(({ path }) => path).join()).not.toContain('unnamed');
+  await fleet.publish(files);
+  const sent = await received((await fleet.enrol('web1'))[0]);
+  expect(sent.match(/(?<=msg: )\w+/g).sort()).toEqual(['FETCHED', 'INSTALLED']);
 });
 
 test('a server restored from a backup takes no host back, until something is published', async () => {

@@ -14,6 +14,7 @@ test("the published JSON Schema is the one that 'npm run docs' writes", () => {
 
 test('a file with a BOM and CRLF, or with only a comment, loads', () => {
   expect(load('\ufeffmode: audit\r\nrestore: no\r\n')).toMatchObject({ mode: 'audit', restore: false });
+  expect(load('grants:\n# - to: web\n').grants).toEqual([]);
   expect(load('# nothing yet\n').restore).toBe(true);
 });
 
@@ -21,6 +22,9 @@ test.each([
   ['mode: audit\nschedule: daily\n', 2, /cron expression/],
   ['groups:\n  web:\n    mode: strict\n', 3, /groups\.web\.mode/],
   ['rollout:\n  waves: [1]\n  soak: soon\n', 3, /duration/],
+  ['exports: [a]\nexports: [b]\n', 2, /twice/],
+  ['ignore:\n- docs\n- "!docs/keep"\n', 3, /no ! before/],
+  ['ignore: [/]\n', 1, /a path or a glob/],
   ['- a list\n', 1, /the file/],
 ])('a mistake is told by its line: %j', (text, line, message) => {
   expect(() => load(text)).toThrow(

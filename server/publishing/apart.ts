@@ -1,0 +1,130 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { deserialize } from 'node:v8';
+import { cacheFolder } from '#shared/folders.ts';
+import { processCommand } from '#shared/program.ts';
+import { TowlineError } from '#shared/source/error.ts';
+import { type FromApart, faultOf, frame, LENGTH_BYTES, resultOf, SOCKET } from './frames.ts';
+import { MAX_MINUTES } from './inside.ts';
+
+export interface Limits {
+  /** How long one file, task or template may take. */
+  readonly stepSeconds: number;
+  readonly megabytes: number;
+}
+
+export const STEP_SECONDS = 20;
+const LIMITS: Limits = { stepSeconds: STEP_SECONDS, megabytes: 2048 };
+/** Native code takes no notice of an interrupt. */
+const GRACE_SECONDS = 5;
+/** V8 aborts or traps when its heap is full, and the kernel kills when the machine's memory is. */
+const OUT_OF_MEMORY = /^SIG(ABRT|TRAP|KILL)$/;
+
+interface Running {
+  readonly child: ChildProcess;
+  readonly socket: Duplex;
+  readonly messages: AsyncGenerator<FromApart>;
+  /** What it wrote to standard error, once it has ended. */
+  readonly ended: Promise<string>;
+}
+
+async function* messagesOf(socket: Duplex): AsyncGenerator<FromApart> {
+  let [pieces, held, wanted]: [Buffer[], number, number] = [[], 0, LENGTH_BYTES];
+  for await (const piece of socket) {
+    pieces.push(piece);
+    for (held += piece.length; held >= wanted; ) {
+      const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
+      const end = LENGTH_BYTES + bytes.readUInt32BE();
+      const isWhole = end <= held;
+      [pieces, held, wanted] = isWhole ? [[bytes.subarray(end)], held - end, LENGTH_BYTES] : [[bytes], held, end];
+      if (isWhole) yield deserialize(bytes.subarray(LENGTH_BYTES, end));
+    }
+  }
+}
+
+/**
+ * Opens projects in a process of its own, within limits of time and memory. A thread would not do: one large
+ * allocation past its heap's limit aborts the whole process.
+ */
+export class Apart {
+  private running: Running | undefined;
+
+  /** The process calls `services` for all that it reads and stores. */
+  constructor(
+    private readonly services: Readonly<Record<string, (...args: never[]) => Promise<unknown>>>,
+    private readonly limits: Limits = LIMITS,
+  ) {}
+
+  /** One job at a time. A project that passes a limit gives a TowlineError. */
+  async run(name: string, ...args: unknown[]): Promise<unknown> {
+    this.running ??= this.start();
+    const { child, socket, messages, ended } = this.running;
+    const { stepSeconds, megabytes } = this.limits;
+    const send = (message: FromApart): void => {
+      for (const part of frame(message)) socket.write(part);
+    };
+    let stalled = false;
+    const next = async (): Promise<FromApart | undefined> => {
+      // Ticks are counted, so that a pause of this process itself is not held against the other.
+      let seconds = 0;
+      const watch = setInterval(() => {
+        if (++seconds === stepSeconds) stalled = child.kill('SIGINT');
+        if (seconds === stepSeconds + GRACE_SECONDS) child.kill('SIGKILL');
+      }, 1000);
+      const read = await messages.next().catch(() => undefined);
+      clearInterval(watch);
+      return read?.value;
+    };
+    send({ name, args });
+    for (;;) {
+      const message = await next();
+      if (message === 'alive') continue;
+      if (message && 'name' in message) {
+        const service = this.services[message.name] as (...given: unknown[]) => Promise<unknown>;
+        send(await service(...message.args).then((result) => ({ result }), faultOf));
+        continue;
+      }
+      if (message && !('stopped' in message)) return resultOf(message);
+      const output = await ended;
+      const at = message?.at;
+      if (stalled)
+        throw new TowlineError(`this takes more than ${stepSeconds} seconds to load`, {
+          at,
+          hint: 'Is there a template, a regular expression or an import that never ends?',
+        });
+      if (message?.stopped === 'late')
+        throw new TowlineError(`The project takes more than ${MAX_MINUTES} minutes to load`);
+      if (message?.stopped === 'deep')
+        throw new TowlineError('the variables or templates here are nested too deeply', { at });
+      if (!child.killed && OUT_OF_MEMORY.test(child.signalCode ?? ''))
+        throw new TowlineError(`The project takes more than ${megabytes} MB of memory to load`);
+      throw new Error(`The process that loads projects has ended: ${output || child.signalCode}`);
+    }
+  }
+
+  /** The next job starts a new process. */
+  async stop(): Promise<void> {
+    this.running?.child.kill();
+    await this.running?.ended;
+  }
+
+  private start(): Running {
+    const [node, ...args] = processCommand('evaluator');
+    const child = spawn(node, [`--max-old-space-size=${this.limits.megabytes}`, '--max-semi-space-size=8', ...args], {
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+      // Under its unit the server's user has no home to look up. The launcher keeps its code cache in the folder.
+      env: { HOME: homedir(), TZ: process.env.TZ, XDG_CACHE_HOME: dirname(cacheFolder()) },
+    });
+    const socket = (child.stdio[SOCKET] as Duplex).on('error', () => {});
+    const ended = Promise.all([text(child.stderr as Duplex), once(child, 'exit')])
+      .then(([output]) => output, String)
+      .finally(() => {
+        this.running = undefined;
+      });
+    return { child, socket, messages: messagesOf(socket), ended };
+  }
+}

@@ -1,0 +1,43 @@
+import { serialize } from 'node:v8';
+import { messageOf, TowlineError } from '#shared/source/error.ts';
+import type { Position } from '#shared/source/position.ts';
+
+// What an Apart and its process say to each other, over one socket. Each message follows its length.
+
+export const SOCKET = 3;
+export const LENGTH_BYTES = 4;
+
+interface Fault {
+  readonly message: string;
+  /** Missing if it is our own bug. */
+  readonly known?: Pick<TowlineError, 'at' | 'hint' | 'exitCode'>;
+}
+
+export interface Call {
+  readonly name: string;
+  readonly args: readonly unknown[];
+}
+
+export type Answer = { readonly result: unknown } | { readonly fault: Fault };
+
+/** `alive` only shows that the work goes on. After `stopped` the process ends. */
+export type FromApart =
+  Call | Answer | 'alive' | { readonly stopped: 'interrupted' | 'late' | 'deep'; readonly at?: Position | undefined };
+
+export function frame(message: FromApart): Buffer[] {
+  const [length, body] = [Buffer.alloc(LENGTH_BYTES), serialize(message)];
+  length.writeUInt32BE(body.length);
+  return [length, body];
+}
+
+export function faultOf(error: unknown): Answer {
+  if (!(error instanceof TowlineError)) return { fault: { message: (error as Error)?.stack ?? messageOf(error) } };
+  const { message, at, hint, exitCode } = error;
+  return { fault: { message, known: { at, hint, exitCode } } };
+}
+
+export function resultOf(answer: Answer): unknown {
+  if ('result' in answer) return answer.result;
+  const { message, known } = answer.fault;
+  throw known ? Object.assign(new TowlineError(message), known) : new Error(message);
+}
