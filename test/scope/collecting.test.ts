@@ -37,7 +37,10 @@ test('a home folder, or a folder that a playbook merely lies in, is not sent una
 });
 
 test('a link that leads back, or to a folder that holds the project, brings nothing in', async () => {
-  const folder = join(scratch({ private: '', 'project/site.yml': '[]', 'project/hosts': 'web1', 'project/a/file': '' }), 'project');
+  const folder = join(
+    scratch({ private: '', 'project/site.yml': '[]', 'project/hosts': 'web1', 'project/a/file': '' }),
+    'project',
+  );
   for (const [link, target] of [
     ['up', '..'],
     ['a/back', '..'],
