@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { Dispatcher } from 'undici';
+import { VERSION } from '#shared/program.ts';
 import { followHandOvers, type Invitation, type Trust } from '#shared/wire/enrolment.ts';
 import { type Manifest, ManifestAnswer, openManifest } from '#shared/wire/manifest.ts';
 import { AGENT_HEADERS, AGENT_ROUTES } from '#shared/wire/protocol.ts';
@@ -26,15 +27,16 @@ export class SimulatedHost {
     this.trust = invitation.trust;
   }
 
-  async call(method: string, path: string, body?: unknown, line: Dispatcher = this.line): Promise<Answer> {
+  async call(method: string, path: string, body?: unknown): Promise<Answer> {
     const headers = {
       authorization: `Bearer ${this.credential}`,
+      [AGENT_HEADERS.version]: VERSION,
       [AGENT_HEADERS.boot]: this.boot,
       [AGENT_HEADERS.clock]: String(Date.now()),
       ...(body === undefined ? {} : { 'content-type': 'application/json' }),
     };
     const text = body === undefined || typeof body === 'string' ? body : JSON.stringify(body);
-    const answer = await line.request({ origin: this.invitation.url, path, method, headers, body: text });
+    const answer = await this.line.request({ origin: this.invitation.url, path, method, headers, body: text });
     return { status: answer.statusCode, headers: answer.headers, body: Buffer.from(await answer.body.arrayBuffer()) };
   }
 
@@ -47,10 +49,10 @@ export class SimulatedHost {
   }
 
   /** Verifies a new manifest as an agent does, and keeps it. */
-  async pull(wait = 0, line: Dispatcher = this.line): Promise<Answer> {
+  async pull(wait = 0): Promise<Answer> {
     const { sequence = 0, revision } = this.manifest ?? {};
     const query = `sequence=${sequence}&keys=${this.trust.serial}&wait=${wait}${revision ? `&revision=${revision}` : ''}`;
-    const answer = await this.call('GET', `${AGENT_ROUTES.manifest}?${query}`, undefined, line);
+    const answer = await this.call('GET', `${AGENT_ROUTES.manifest}?${query}`);
     if (answer.status !== 200) return answer;
     const { manifest, handOvers } = ManifestAnswer.parse(JSON.parse(answer.body.toString()));
     this.trust = followHandOvers(this.trust, handOvers);

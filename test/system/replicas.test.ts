@@ -1,9 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Agent } from 'undici';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -15,46 +14,27 @@ import { protocolSuite } from '../server/protocol.suite.ts';
 import { rolloutSuite } from '../server/rollouts.suite.ts';
 import { startServer } from '../support/server.ts';
 import { scratch, towline } from '../support/towline.ts';
+import { Postgres } from './postgres.ts';
 
-const POSTGRES = '/usr/lib/postgresql';
 const STREAM_MODULE = '/usr/lib/nginx/modules/ngx_stream_module.so';
-const cluster = mkdtempSync(join(tmpdir(), 'towline-postgres-'));
-
-function postgres(program, ...args) {
-  const path = join(POSTGRES, readdirSync(POSTGRES).sort().at(-1), 'bin', program);
-  execFileSync('runuser', ['-u', 'postgres', '--', path, ...args], { cwd: cluster, stdio: 'pipe' });
-}
-
-function newDatabase() {
-  const name = randomUUID();
-  postgres('createdb', '--host', cluster, name);
-  return `postgres://postgres@/${name}?host=${cluster}`;
-}
 
 /** Debian's nginx, unpacked and not installed, so that it starts no service. */
 function unpackNginx() {
   const folder = scratch();
+  execFileSync('apt-get', ['update'], { stdio: 'pipe' });
   execFileSync('apt-get', ['download', 'nginx', 'libnginx-mod-stream'], { cwd: folder, stdio: 'pipe' });
   for (const file of readdirSync(folder)) execFileSync('dpkg-deb', ['--extract', file, 'root'], { cwd: folder });
   return join(folder, 'root');
 }
 
+let postgres: Postgres;
 beforeAll(() => {
-  execFileSync('apt-get', ['update'], { stdio: 'pipe' });
-  if (!existsSync('/usr/bin/pg_createcluster'))
-    execFileSync('apt-get', ['install', '--yes', '--no-install-recommends', 'postgresql'], { stdio: 'pipe' });
-  chmodSync(cluster, 0o777);
-  postgres('initdb', '--no-sync', '--encoding=UTF8', 'data');
-  postgres('pg_ctl', 'start', '-D', 'data', '-l', 'log', '-o', `-k ${cluster} -c listen_addresses=`);
+  postgres = new Postgres();
 });
-
-afterAll(() => {
-  postgres('pg_ctl', 'stop', '-D', 'data', '-m', 'immediate');
-  rmSync(cluster, { recursive: true });
-});
+afterAll(() => postgres.remove());
 
 describe('on PostgreSQL', () => {
-  const open = (options = {}) => openFleet({ ...options, database: newDatabase() });
+  const open = (options = {}) => openFleet({ ...options, database: postgres.newDatabase() });
   protocolSuite(open);
   rolloutSuite(open);
   operationsSuite(open);
@@ -66,7 +46,7 @@ test("one command moves a SQLite server's data across", async () => {
   const [host] = await before.enrol('web1');
   await host.pull();
   await host.report();
-  const database = newDatabase();
+  const database = postgres.newDatabase();
   const move = () => towline(['server', 'move', database], { env: { TOWLINE_SERVER_DIR: before.folder } });
   expect((await move()).stderr).toContain('The server is running');
   await before.stop();
@@ -103,7 +83,7 @@ function balance(port, replicas) {
 
 test('with two replicas behind nginx, killing one under load loses no acknowledged report and stalls no roll-out', async () => {
   const [port, inventory] = [await freePort(), '[web]\nweb[1:40]\n'];
-  const args = ['--database', newDatabase(), '--url', `https://127.0.0.1:${port}`];
+  const args = ['--database', postgres.newDatabase(), '--url', `https://127.0.0.1:${port}`];
   const [doomed, survivor] = await Promise.all([startServer(args), startServer(args)]);
   balance(port, [doomed, survivor]);
   await doomed.run('publish', scratch(site('one', inventory)));
@@ -148,7 +128,7 @@ test('with two replicas behind nginx, killing one under load loses no acknowledg
 });
 
 test('a converge on one replica wakes the agents of another, also after PostgreSQL restarts', async () => {
-  const database = newDatabase();
+  const database = postgres.newDatabase();
   const [one, other] = [await openFleet({ database }), await openFleet({ database })];
   const [host] = await other.enrol('web1');
   await one.publish(site('one'));
@@ -161,7 +141,7 @@ test('a converge on one replica wakes the agents of another, also after PostgreS
   const next = host.pull(60);
   await vi.waitFor(() => expect(other.fleet.polls.size).toBe(1));
   await new Promise((resolve) => setTimeout(resolve, 500));
-  postgres('pg_ctl', 'restart', '-D', 'data', '-l', 'log', '-m', 'fast');
+  postgres.restart();
   await vi.waitFor(() => one.api.send('POST', '/pause', { filter: 'all', reason: 'again' }), 10_000);
   expect([(await next).status, host.manifest.pause.reason]).toEqual([200, 'again']);
 });
