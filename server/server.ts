@@ -13,8 +13,10 @@ import { certifiedNames, guessUrl, localUrl, parseListen, parseServerUrl } from 
 import { type App, buildApp, type RouteEntry } from './app.ts';
 import type { Fleet } from './fleet.ts';
 import { dataKeyFile, type Login, sqliteFile } from './folder.ts';
+import { keepHeapSmall } from './heap.ts';
 import { Polls } from './hosts/polls.ts';
 import { liftExpiredPauses } from './hosts/steering.ts';
+import { feedInPieces } from './keys/feeding.ts';
 import { Keyring } from './keys/keyring.ts';
 import { type CertificateFiles, Tls } from './keys/tls.ts';
 import { operationChores } from './operations/chores.ts';
@@ -155,6 +157,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     options,
     plain || behindProxy || options.certificate ? 'system' : 'pinned',
   );
+  const releaseHeap = keepHeapSmall();
   let app: App | undefined;
   async function stop(): Promise<void> {
     quit();
@@ -165,11 +168,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     clearTimeout(timer);
     clearInterval(sweep);
     await close();
+    releaseHeap();
   }
   try {
     const tls = plain ? undefined : new Tls(fleet.keys, certifiedNames(address, url), options.certificate);
     const built = await buildApp(fleet, (await tls?.options()) ?? null, behindProxy);
     app = built.app;
+    if (tls) feedInPieces(app.server as Server);
     await app.listen({ ...address, backlog: ACCEPT_BACKLOG });
     rmSync(join(fleet.folder, 'checkouts'), { recursive: true, force: true });
     const bound = { ...address, port: (app.server.address() as AddressInfo).port };
