@@ -6,12 +6,14 @@ import fastify, {
   type FastifyBaseLogger,
   type FastifyError,
   type FastifyInstance,
+  type FastifyRequest,
   LogController,
   type RawReplyDefaultExpression,
   type RawRequestDefaultExpression,
   type RawServerDefault,
 } from 'fastify';
-import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import * as z from 'zod';
 import { VERSION } from '#shared/program.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { MAX_WAIT_SECONDS } from '#shared/wire/protocol.ts';
@@ -57,6 +59,8 @@ const ROUTES: readonly ((app: App, fleet: Fleet) => void)[] = [
 
 const MAX_BODY_BYTES = 64 * 1024;
 const MAX_MESSAGE = 2000;
+/** Otherwise a list of a million wrong items is a million errors, and takes a gigabyte. */
+const FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 function openRoutes(app: App, fleet: Fleet): void {
   app.get('/healthz', { config: { access: 'open' } }, async () => {
@@ -71,9 +75,30 @@ function openRoutes(app: App, fleet: Fleet): void {
   );
 }
 
-function asRefusal(error: FastifyError | TowlineError): Refusal | undefined {
+function validator({
+  schema,
+  httpPart,
+}: {
+  schema: z.ZodType;
+  httpPart?: string;
+}): (given: unknown) => { value: unknown } | { error: Error } {
+  let compiled: z.ZodType | undefined;
+  return (given) => {
+    compiled ??= z.compile(schema);
+    const { data, error } = compiled.safeParse(given, FIRST_FAULT);
+    const [issue] = error?.issues ?? [];
+    if (!issue) return { value: data };
+    const place = [httpPart, ...issue.path].join('/');
+    return { error: new Refusal(400, `${place.slice(0, MAX_MESSAGE)}: ${issue.message}`) };
+  };
+}
+
+function asRefusal(error: FastifyError | TowlineError, { raw, routeOptions }: FastifyRequest): Refusal | undefined {
   if (error instanceof Refusal) return error;
   if (error instanceof TowlineError) return new Refusal(400, error.message, error.hint);
+  if (error === raw.errored) return new Refusal(400, 'The request was cut off');
+  if (error.statusCode === 413)
+    return new Refusal(413, `The body is larger than the limit of ${routeOptions.bodyLimit / 1024} KiB`);
   return error.statusCode && error.statusCode < 500
     ? new Refusal(error.statusCode, error.message.slice(0, MAX_MESSAGE))
     : undefined;
@@ -82,7 +107,7 @@ function asRefusal(error: FastifyError | TowlineError): Refusal | undefined {
 function answerErrors(app: App): void {
   const limited = failureLimit();
   app.setErrorHandler<FastifyError>((error, request, reply) => {
-    const known = asRefusal(error);
+    const known = asRefusal(error, request);
     if (!known) request.log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
     const { status, message, hint } = known
       ? limited(request, reply, known)
@@ -108,6 +133,8 @@ export async function buildApp(
       { level: fleet.log.level === 'info' ? 'warn' : fleet.log.level },
     ) as FastifyBaseLogger,
     logController: new LogController({ disableRequestLogging: true }),
+    // A logger for each request would stay in memory with each poll, only to number the rare line that one writes.
+    childLoggerFactory: (logger) => logger,
     bodyLimit: MAX_BODY_BYTES,
     // Each body is copied by its schema, which drops such keys; searching a report's text for them is slow.
     onProtoPoisoning: 'ignore',
@@ -121,7 +148,7 @@ export async function buildApp(
     for (const each of [method].flat())
       routes.push({ method: each, url, access: config?.access, page: config?.page ?? false });
   });
-  app.setValidatorCompiler(validatorCompiler);
+  app.setValidatorCompiler(validator);
   // The compiler checks answers against their schemas, so they are not checked again as they leave.
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
   await app.register(cookie);

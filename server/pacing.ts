@@ -1,7 +1,7 @@
 import { setTimeout as sleep, setImmediate as turn } from 'node:timers/promises';
 
 /** Few enough for one SQL statement's parameters, and for a few milliseconds of work. */
-const SLICE = 250;
+export const SLICE = 250;
 
 /** Works through a long list in slices, and lets requests in between them. */
 export async function inSlices<T>(items: readonly T[], work: (slice: T[]) => unknown): Promise<void> {

@@ -21,6 +21,8 @@ declare module 'fastify' {
   interface FastifyRequest {
     /** On an `agent` route. */
     caller: Caller;
+    /** The polls' count of wakes, before the caller was looked up. */
+    wakesBefore: number;
     /** On a `read-only` or `admin` route, with its name as the audit log shows it. */
     operator: Operator & { readonly actor: string };
   }
@@ -79,6 +81,7 @@ async function admitAgent(fleet: Fleet, request: FastifyRequest, reply: FastifyR
     reply.header('retry-after', 5 + Math.floor(Math.random() * 25));
     throw new Refusal(503, 'The server is busy');
   }
+  request.wakesBefore = fleet.polls.wakes;
   const caller = await callerOf(fleet, bearerOf(request));
   if (!caller) throw unknownAgent();
   request.caller = caller;
@@ -131,6 +134,7 @@ function checkCsrf(fleet: Fleet, request: FastifyRequest): void {
 /** Checks every request before its body is read. Register it after the cookie plugin, and before any route. */
 export function guard(app: FastifyInstance, fleet: Fleet): void {
   app.decorateRequest('caller');
+  app.decorateRequest('wakesBefore', 0);
   app.decorateRequest('operator');
   app.addHook('onRequest', async (request, reply) => {
     const { access } = request.routeOptions.config;

@@ -3,7 +3,7 @@ import type { App } from '../app.ts';
 import type { Fleet } from '../fleet.ts';
 import { listHosts } from '../queries/hosts.ts';
 import { findRun, listRuns } from '../queries/runs.ts';
-import { failedTaskIndex } from '../reports/runs.ts';
+import { failedTaskIndex } from '../reports/summary.ts';
 import { FilterText, NewestFirst, Numbered, RUN_STATUSES } from '../routes/shapes.ts';
 import { link, SIGNED_IN, sendOperatorPage } from './render.ts';
 

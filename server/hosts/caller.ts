@@ -1,10 +1,10 @@
-import type { CompiledQuery } from 'kysely';
 import { hashOf } from '#shared/wire/content.ts';
 import type { Fleet } from '../fleet.ts';
-import type { Database, Row } from '../store/tables.ts';
+import { statement } from '../store/statement.ts';
+import type { Row } from '../store/tables.ts';
 
 const COLUMNS = [
-  ...['name', 'credential', 'next_credential', 'rotate_at', 'last_seen', 'patience', 'version', 'boot', 'ahead'],
+  ...['name', 'rotate_at', 'last_seen', 'patience', 'version', 'boot', 'ahead'],
   ...['sequence', 'manifest_digest', 'pause', 'converge', 'plan'],
 ] as const;
 
@@ -17,36 +17,20 @@ export interface Caller extends Pick<Row<'hosts'>, (typeof COLUMNS)[number] | 'r
   readonly state: Row<'rollout_hosts'>['state'] | null;
 }
 
-type Key = 'credential' | 'next_credential';
-
-/** Every request of an agent begins with this query, and building it takes longer than running it. */
-const compiled = new WeakMap<Database, Record<Key, CompiledQuery<Caller>>>();
-
-function compile(db: Database, column: Key): CompiledQuery<Caller> {
-  return db
-    .selectFrom('hosts')
-    .leftJoin('shares', (on) => on.onRef('shares.revision', '=', 'hosts.revision').onRef('shares.host', '=', 'name'))
-    .leftJoin('rollout_hosts', 'rollout_hosts.host', 'name')
-    .select([...COLUMNS, 'hosts.revision', 'digest', 'period', 'state'])
-    .where(column, '=', '')
-    .compile();
-}
-
-async function find(db: Database, column: Key, hash: string): Promise<Caller | undefined> {
-  const queries = compiled.get(db) ?? {
-    credential: compile(db, 'credential'),
-    next_credential: compile(db, 'next_credential'),
-  };
-  compiled.set(db, queries);
-  return (await db.executeQuery<Caller>({ ...queries[column], parameters: [hash] })).rows[0];
-}
+const findCallers = statement<{ hash: string }, Caller>(
+  { hash: 'text' },
+  `select hash as key, ${COLUMNS.join()}, hosts.revision, digest, period, state
+     from given join hosts on credential = hash
+     left join shares on shares.revision = hosts.revision and shares.host = name
+     left join rollout_hosts on rollout_hosts.host = name`,
+);
 
 /** Nothing is cached, so a revocation holds from the next request, on every replica. */
 export async function callerOf({ store }: Fleet, credential: string): Promise<Caller | undefined> {
   const hash = hashOf(credential);
-  const caller = await find(store.db, 'credential', hash);
+  const caller = await store.readTogether(findCallers, hash, { hash });
   if (caller) return caller;
-  if (await find(store.db, 'next_credential', hash)) {
+  if (await store.db.selectFrom('hosts').select('name').where('next_credential', '=', hash).executeTakeFirst()) {
     await store.write((db) =>
       db
         .updateTable('hosts')
@@ -55,7 +39,8 @@ export async function callerOf({ store }: Fleet, credential: string): Promise<Ca
         .execute(),
     );
   }
-  return find(store.db, 'credential', hash);
+  // Another request may have taken up the new credential meanwhile.
+  return store.readTogether(findCallers, hash, { hash });
 }
 
 interface Contact {
@@ -69,13 +54,36 @@ interface Contact {
 const SEEN_MS = 20_000;
 const GRACE_SECONDS = 120;
 
-/** An agent that holds a poll open is due back when that ends. One on a timer may miss a run. */
+/** A timer calls this often, whatever the host's schedule. */
+const TIMER_SECONDS = 360;
+
+/**
+ * An agent that holds a poll open is due back when that ends; by whole minutes, so that polls of different lengths
+ * write nothing. One on a timer may miss a run.
+ */
 function patienceFor(caller: Caller, wait: number | undefined, quietMs: number): number {
-  if (wait) return Math.ceil(wait) + GRACE_SECONDS;
+  if (wait) return 60 * Math.ceil(wait / 60) + GRACE_SECONDS;
   return wait === 0 && caller.period && (quietMs > SEEN_MS || !caller.boot)
-    ? 2 * caller.period + GRACE_SECONDS
+    ? 2 * Math.max(caller.period, TIMER_SECONDS) + GRACE_SECONDS
     : caller.patience;
 }
+
+/** A null leaves what is stored. A machine never returns to an earlier boot, so one that seems to is a clone. */
+const storeContacts = statement<{
+  host: string;
+  seen: number;
+  agent: string | null;
+  seconds: number | null;
+  booted: string | null;
+}>(
+  { host: 'text', seen: 'bigint', agent: 'text', seconds: 'bigint', booted: 'text' },
+  `update hosts set
+       last_seen = seen, version = agent, patience = coalesce(seconds, patience),
+       cloned_at = case when booted = previous_boot then seen else cloned_at end,
+       previous_boot = case when booted != boot then boot else previous_boot end,
+       boot = coalesce(booted, boot)
+     from given where name = host`,
+);
 
 export async function noteContact({ store }: Fleet, caller: Caller, contact: Contact): Promise<void> {
   const now = Date.now();
@@ -83,16 +91,12 @@ export async function noteContact({ store }: Fleet, caller: Caller, contact: Con
   const patience = patienceFor(caller, contact.wait, quietMs);
   const { version = caller.version, boot = caller.boot } = contact;
   if (quietMs < SEEN_MS && patience === caller.patience && version === caller.version && boot === caller.boot) return;
-  await store.write(async (db) => {
-    const host = db.updateTable('hosts').where('name', '=', caller.name);
-    await host.set({ last_seen: now, version, ...(patience === caller.patience ? {} : { patience }) }).execute();
-    if (boot === caller.boot) return;
-    // A machine never returns to an earlier boot.
-    await host.set({ cloned_at: now }).where('previous_boot', '=', boot).execute();
-    await host
-      .set((row) => ({ previous_boot: row.ref('boot'), boot }))
-      .where((row) => row.or([row('boot', 'is', null), row('boot', '!=', boot)]))
-      .execute();
+  await store.writeTogether(storeContacts, caller.name, {
+    host: caller.name,
+    seen: now,
+    agent: version,
+    seconds: patience === caller.patience ? null : patience,
+    booted: boot === caller.boot ? null : boot,
   });
 }
 

@@ -6,6 +6,7 @@ import type { Fleet } from '../fleet.ts';
 import { planJob } from '../plans/jobs.ts';
 import { shareOf } from '../publishing/shares.ts';
 import { currentRollout } from '../rollouts/current.ts';
+import { statement } from '../store/statement.ts';
 import type { Caller } from './caller.ts';
 
 function digestOf({ keys }: Fleet, { revision, digest, pause, converge, plan, rotate_at }: Caller): string {
@@ -40,6 +41,13 @@ async function isAhead({ store }: Fleet, caller: Caller, { sequence, revision }:
   return caller.state === 'pending' || ((await currentRollout(store.db))?.created_at ?? 0) < sequence;
 }
 
+/** It holds only if no other request has moved the host on meanwhile. */
+const moveOn = statement<{ host: string; held: number; next: number; digest: string }>(
+  { host: 'text', held: 'bigint', next: 'bigint', digest: 'text' },
+  `update hosts set sequence = next, manifest_digest = digest, ahead = 0
+   from given where name = host and sequence = held returning name as key`,
+);
+
 /** `raced` means that the host's row changed meanwhile, and must be read again. */
 export async function nextManifest(
   fleet: Fleet,
@@ -53,24 +61,19 @@ export async function nextManifest(
   const digest = digestOf(fleet, caller);
   const standing = digest === caller.manifest_digest && query.sequence <= caller.sequence;
   if (standing && query.sequence === caller.sequence) return 'unchanged';
-  const change = (
-    values: Partial<Pick<Caller, 'sequence' | 'manifest_digest' | 'ahead'>>,
-  ): Promise<{ numUpdatedRows: bigint }> =>
-    fleet.store.write((db) =>
-      db
-        .updateTable('hosts')
-        .set(values)
-        .where('name', '=', caller.name)
-        .where('sequence', '=', caller.sequence)
-        .executeTakeFirstOrThrow(),
-    );
+  const { name: host, sequence: held } = caller;
   if (await isAhead(fleet, caller, query)) {
-    if (!caller.ahead) await change({ ahead: 1 });
+    if (!caller.ahead) {
+      await fleet.store.write((db) =>
+        db.updateTable('hosts').set({ ahead: 1 }).where('name', '=', host).where('sequence', '=', held).execute(),
+      );
+    }
     return 'unchanged';
   }
-  const sequence = standing ? caller.sequence : Math.max(Date.now(), caller.sequence + 1, query.sequence + 1);
+  const sequence = standing ? held : Math.max(Date.now(), held + 1, query.sequence + 1);
   const manifest = await manifestOf(fleet, caller, sequence);
-  if (!standing && !(await change({ sequence, manifest_digest: digest, ahead: 0 })).numUpdatedRows) return 'raced';
+  if (!standing && !(await fleet.store.writeTogether(moveOn, host, { host, held, next: sequence, digest })))
+    return 'raced';
   return { manifest: fleet.keys.sign('manifest', manifest), handOvers: fleet.keys.handOversAfter(query.keys) };
 }
 

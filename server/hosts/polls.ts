@@ -9,6 +9,9 @@ export class Poll {
   private ended = false;
   private resume: (() => void) | undefined;
 
+  /** `wakesBefore` is how many there had been, of any host, when it opened. */
+  constructor(readonly wakesBefore: number) {}
+
   wake(): void {
     this.roused = true;
     this.resume?.();
@@ -35,6 +38,8 @@ export class Poll {
 export class Polls {
   private readonly open = new Map<string, Poll[]>();
   private stopping = false;
+  /** Rises with each call of `wake`. */
+  wakes = 0;
 
   get size(): number {
     return this.open.size;
@@ -45,7 +50,7 @@ export class Polls {
   }
 
   async during<T>(host: string, seconds: number, work: (poll: Poll) => Promise<T>): Promise<T> {
-    const poll = new Poll();
+    const poll = new Poll(this.wakes);
     const polls = this.open.get(host) ?? [];
     this.open.set(host, polls);
     polls.push(poll);
@@ -62,6 +67,7 @@ export class Polls {
   }
 
   wake(hosts: readonly string[] | 'all'): Promise<void> {
+    this.wakes++;
     return inSlices(hosts === 'all' ? [...this.open.keys()] : hosts, (names) => {
       for (const name of names) for (const poll of this.open.get(name) ?? []) poll.wake();
     });

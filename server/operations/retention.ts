@@ -1,7 +1,7 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import type { Fleet } from '../fleet.ts';
 import { inSlices } from '../pacing.ts';
-import type { LastRun } from '../reports/runs.ts';
+import type { LastRun } from '../reports/summary.ts';
 import { currentRollout, lastGoodRollout } from '../rollouts/current.ts';
 import type { Database } from '../store/tables.ts';
 import { runProgress } from './run-counts.ts';

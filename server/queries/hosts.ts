@@ -5,7 +5,7 @@ import { pauseOf } from '../hosts/steering.ts';
 import { inSlices } from '../pacing.ts';
 import { type Layout, layoutOf, NO_LAYOUT } from '../publishing/layout.ts';
 import { Refusal } from '../refusal.ts';
-import type { LastRun } from '../reports/runs.ts';
+import type { LastRun } from '../reports/summary.ts';
 import { currentRollout } from '../rollouts/current.ts';
 import {
   HOST_FLAGS,

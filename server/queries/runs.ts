@@ -3,7 +3,7 @@ import type { Recap } from '#shared/events/events.ts';
 import type { Fleet } from '../fleet.ts';
 import { Refusal } from '../refusal.ts';
 import { unpackRun } from '../reports/packing.ts';
-import { RECAP_KEYS } from '../reports/runs.ts';
+import { RECAP_KEYS } from '../reports/summary.ts';
 import { moment, type NewestFirst, type Page, type RunDetail, type RunSummary, toPage } from '../routes/shapes.ts';
 import type { Row } from '../store/tables.ts';
 

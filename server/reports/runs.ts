@@ -1,91 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import type { Recap } from '#shared/events/events.ts';
-import { hashOf } from '#shared/wire/content.ts';
-import { A_REBOOT } from '#shared/wire/protocol.ts';
-import type { Report } from '#shared/wire/report.ts';
+import type { Progress, Report } from '#shared/wire/report.ts';
 import type { Fleet } from '../fleet.ts';
+import type { Caller } from '../hosts/caller.ts';
+import { judge } from '../rollouts/judging.ts';
+import type { Dialect } from '../store/migrations.ts';
+import type { Seal } from '../store/seal.ts';
+import { statement } from '../store/statement.ts';
 import type { Database, Row } from '../store/tables.ts';
 import { outlineOf, packDetail } from './packing.ts';
 import { noteExports } from './reported.ts';
-
-export const RECAP_KEYS = ['ok', 'changed', 'unreachable', 'failed', 'skipped', 'rescued', 'ignored'] as const;
-
-export interface Failure {
-  readonly task: string | null;
-  readonly message: string;
-  /** Equal for hosts that fail in the same way. */
-  readonly signature: string;
-}
-
-/** What a host's row keeps of its newest run. */
-export interface LastRun {
-  readonly id: number;
-  readonly status: Row<'runs'>['status'];
-  readonly recap: Recap;
-  readonly failure?: Failure | undefined;
-  readonly waitingFor?: readonly string[] | undefined;
-  readonly pendingHandlers?: readonly string[] | undefined;
-  readonly restored?: true | undefined;
-  readonly flapping?: true | undefined;
-  readonly held?: number | undefined;
-}
-
-const MAX_SHOWN = 300;
-const MAX_LISTED = 50;
-
-/** The task that a run ended on; -1 if it failed in none. */
-export function failedTaskIndex(tasks: Report['tasks']): number {
-  return tasks.findLastIndex(({ status, ignored }) => (status === 'failed' || status === 'unreachable') && !ignored);
-}
-
-function failureOf(host: string, { outcome, tasks, error }: Report): Failure | undefined {
-  if (outcome !== 'failed') return undefined;
-  const task = tasks[failedTaskIndex(tasks)];
-  const message = (task?.error ?? error ?? 'the run failed').slice(0, MAX_SHOWN).split('\n', 1)[0] as string;
-  // Times, process ids, temporary names and the host's own name differ where the fault does not.
-  const general = `${task?.name}\n${message}`.replaceAll(host, '').replace(/\w*\d\w*/g, '');
-  return { task: task?.name.slice(0, MAX_SHOWN) ?? null, message, signature: hashOf(general).slice(0, 16) };
-}
-
-function statusOf({ outcome, recap, check, tasks }: Report): LastRun['status'] {
-  if (outcome !== 'converged') return outcome;
-  if (recap.changed === 0) return 'converged';
-  return check || tasks.some(({ drift }) => drift) ? 'drifted' : 'changed';
-}
-
-function summarise(host: string, report: Report): Omit<LastRun, 'id'> {
-  const some = (names: string[]): string[] | undefined =>
-    names.length > 0 ? names.slice(0, MAX_LISTED).map((name) => name.slice(0, MAX_SHOWN)) : undefined;
-  return {
-    status: statusOf(report),
-    recap: report.recap,
-    failure: failureOf(host, report),
-    waitingFor: some(report.waitingFor),
-    pendingHandlers: some(report.pendingHandlers),
-    restored: report.restored.length > 0 || undefined,
-    flapping: report.tasks.some(({ flapping }) => flapping) || undefined,
-    held: report.tasks.filter(({ status }) => status === 'held').length || undefined,
-  };
-}
-
-/** If the report changes the host's state in the roll-out, gives the state that it had. */
-async function judge(
-  db: Database,
-  host: string,
-  report: Report,
-  failure: Failure | undefined,
-): Promise<Row<'rollout_hosts'>['state'] | undefined> {
-  const member = await db.selectFrom('rollout_hosts').selectAll().where('host', '=', host).executeTakeFirst();
-  if (!member || member.state === 'pending' || report.check || report.sequence <= member.after_sequence)
-    return undefined;
-  if (report.waitingFor.includes(A_REBOOT)) return undefined;
-  const excused = member.state === 'done' ? 'done' : 'excused';
-  const failed = failure && (member.state === 'done' || failure.signature !== member.old_failure);
-  const state = report.outcome === 'converged' ? 'done' : failed ? 'failed' : excused;
-  if (state === member.state) return undefined;
-  await db.updateTable('rollout_hosts').set({ state, finished_at: Date.now() }).where('host', '=', host).execute();
-  return member.state;
-}
+import { type LastRun, RECAP_KEYS, summarise } from './summary.ts';
 
 /** Reports that were sent together may be dated this far out of order. */
 const CLOCK_SLACK_MS = 2000;
@@ -93,69 +17,147 @@ const CLOCK_SLACK_MS = 2000;
 const OUTLINE_KNOWN_MS = 60_000;
 const knownOutlines = new LRUCache<string, true>({ max: 20_000, ttl: OUTLINE_KNOWN_MS });
 
+/** A report that is ready to be stored. */
+interface Arrival {
+  readonly report: Report;
+  readonly run: Omit<Row<'runs'>, 'id'>;
+  readonly summary: Omit<LastRun, 'id'>;
+  /** Unless it is known to be stored. */
+  readonly outline: Row<'outlines'> | undefined;
+  readonly inRollout: boolean;
+  readonly seal: Seal;
+}
+
+interface Effect {
+  /** The state that the host had in the roll-out, if the run changed it. */
+  readonly judged: Row<'rollout_hosts'>['state'] | undefined;
+  readonly exported: boolean;
+}
+
+const insertOutlines = statement<Row<'outlines'>>(
+  { id: 'text', tasks: 'text' },
+  // Without a `where`, SQLite reads `on` as the start of a join's condition.
+  'insert into outlines (id, tasks) select * from given where true on conflict do nothing',
+);
+
+const RUN_COLUMNS = {
+  host: 'text',
+  report: 'text',
+  revision: 'text',
+  cause: 'text',
+  outcome: 'text',
+  status: 'text',
+  checked: 'bigint',
+  started_at: 'bigint',
+  milliseconds: 'bigint',
+  recap: 'text',
+  outline: 'text',
+  detail: 'bytea',
+} as const;
+
+const insertRuns = statement<Arrival['run'], { id: number }>(
+  RUN_COLUMNS,
+  `insert into runs (${Object.keys(RUN_COLUMNS).join()}) select * from given where true
+   on conflict do nothing returning host as key, id`,
+);
+
+/** Gives the hosts of which these are the newest runs. */
+const noteLastRuns = statement<
+  {
+    host: string;
+    seen: number;
+    started: number;
+    summary: string;
+    attempted: string;
+    applied: string | null;
+    answered: string | null;
+  },
+  Pick<Row<'hosts'>, 'exports'>
+>(
+  {
+    host: 'text',
+    seen: 'bigint',
+    started: 'bigint',
+    summary: 'text',
+    attempted: 'text',
+    applied: 'text',
+    answered: 'text',
+  },
+  `update hosts set
+     last_seen = seen, last_run_at = started, last_run = summary, attempted_revision = attempted, progress = null,
+     applied_revision = coalesce(applied, applied_revision), converged = coalesce(answered, converged)
+   from given where name = host and coalesce(last_run_at, 0) <= started + ${CLOCK_SLACK_MS}
+   returning name as key, exports`,
+);
+
+async function storeArrivals(db: Database, dialect: Dialect, arrivals: Arrival[]): Promise<Map<string, Effect>> {
+  await insertOutlines(db, dialect, [...new Set(arrivals.flatMap(({ outline }) => outline ?? []))]);
+  const stored = await insertRuns(
+    db,
+    dialect,
+    arrivals.map(({ run }) => run),
+  );
+  const lastRuns = arrivals
+    .filter(({ run }) => stored.has(run.host))
+    .map(({ report, run, summary }) => ({
+      host: run.host,
+      seen: Date.now(),
+      started: run.started_at,
+      summary: JSON.stringify({ id: stored.get(run.host)?.id, ...summary }),
+      attempted: report.revision,
+      applied: report.outcome === 'converged' && !report.check ? report.revision : null,
+      answered: report.converge ?? null,
+    }));
+  const hosts = await noteLastRuns(db, dialect, lastRuns);
+  const newest = arrivals.filter(({ run }) => hosts.has(run.host));
+  const rolling = newest
+    .filter(({ inRollout }) => inRollout)
+    .map(({ report, run, summary }) => ({ host: run.host, report, failure: summary.failure }));
+  const judged = await judge(db, dialect, rolling);
+  const effects = new Map<string, Effect>();
+  for (const {
+    report,
+    run: { host },
+    seal,
+  } of newest) {
+    const exported =
+      report.exports !== undefined &&
+      !report.check &&
+      (await noteExports(db, seal, host, hosts.get(host)?.exports ?? null, report.exports));
+    effects.set(host, { judged: judged.get(host), exported });
+  }
+  return effects;
+}
+
 /** Resolves once the report is durable. `skew` is how far the host's clock is behind ours. */
-export async function storeReport(
-  fleet: Fleet,
-  host: string,
-  report: Report,
-  skew: number,
-  inRollout: boolean,
-): Promise<void> {
-  const now = Date.now();
-  const started_at = Math.round(Math.max(0, Math.min(report.startedAt + skew, now)));
-  const [outline, detail] = [outlineOf(report), packDetail(report)];
-  const summary = summarise(host, report);
-  const { revision, outcome } = report;
+export async function storeReport(fleet: Fleet, caller: Caller, report: Report, skew: number): Promise<void> {
+  const { store, seal } = fleet;
+  const [outline, summary] = [outlineOf(report), summarise(caller.name, report)];
   const run = {
-    ...{
-      host,
-      report: report.id,
-      revision,
-      cause: report.trigger,
-      outcome,
-      status: summary.status,
-      checked: Number(report.check),
-    },
-    ...{ started_at, milliseconds: Math.round(report.milliseconds), outline: outline.id, detail },
+    host: caller.name,
+    report: report.id,
+    revision: report.revision,
+    cause: report.trigger,
+    outcome: report.outcome,
+    status: summary.status,
+    checked: Number(report.check),
+    started_at: Math.round(Math.max(0, Math.min(report.startedAt + skew, Date.now()))),
+    milliseconds: Math.round(report.milliseconds),
     recap: JSON.stringify(RECAP_KEYS.map((key) => report.recap[key])),
+    outline: outline.id,
+    detail: packDetail(report),
   };
-  const outlineKey = `${fleet.store.replica} ${run.outline}`;
+  const outlineKey = `${store.replica} ${outline.id}`;
   const known = knownOutlines.has(outlineKey);
-  const effect = await fleet.store.write(async (db) => {
-    if (!known) {
-      await db
-        .insertInto('outlines')
-        .values(outline)
-        .onConflict((on) => on.doNothing())
-        .execute();
-    }
-    const stored = await db
-      .insertInto('runs')
-      .values(run)
-      .onConflict((on) => on.doNothing())
-      .returning('id')
-      .executeTakeFirst();
-    if (!stored) return undefined;
-    const newest = await db
-      .updateTable('hosts')
-      .set({
-        ...{ last_seen: now, last_run_at: started_at, last_run: JSON.stringify({ id: stored.id, ...summary }) },
-        ...{ attempted_revision: revision, progress: null, converged: report.converge },
-        applied_revision: outcome === 'converged' && !report.check ? revision : undefined,
-      })
-      .where('name', '=', host)
-      .where((row) => row.or([row('last_run_at', 'is', null), row('last_run_at', '<=', started_at + CLOCK_SLACK_MS)]))
-      .returning('exports')
-      .executeTakeFirst();
-    if (!newest) return undefined;
-    return {
-      judged: inRollout && (await judge(db, host, report, summary.failure)),
-      exported:
-        report.exports !== undefined &&
-        !report.check &&
-        (await noteExports(db, fleet.seal, host, newest.exports, report.exports)),
-    };
-  });
+  const arrival = {
+    report,
+    run,
+    summary,
+    outline: known ? undefined : outline,
+    inRollout: caller.state !== null,
+    seal,
+  };
+  const effect = await store.writeTogether(storeArrivals, caller.name, arrival);
   if (!known) knownOutlines.set(outlineKey, true);
   // Hosts that ask do not move a halted roll-out, so it resumes before this host hears back.
   if (effect?.judged === 'failed') await fleet.stepRollout();
@@ -166,9 +168,15 @@ export async function storeReport(
 /** Progress is a nicety, so it is the first thing to go under load. */
 const PROGRESS_BACKLOG = 50;
 
-export async function storeProgress({ store }: Fleet, host: string, progress: object): Promise<boolean> {
+/** Progress that its own run's report has overtaken would show the host as running until its next run. */
+const noteProgress = statement<{ host: string; run: string; told: string }>(
+  { host: 'text', run: 'text', told: 'text' },
+  `update hosts set progress = told from given
+   where name = given.host and not exists (select 1 from runs where runs.host = name and report = run)`,
+);
+
+export async function storeProgress({ store }: Fleet, host: string, progress: Progress): Promise<boolean> {
   if (store.backlog > PROGRESS_BACKLOG) return false;
-  const stamped = JSON.stringify({ ...progress, at: Date.now() });
-  await store.write((db) => db.updateTable('hosts').set({ progress: stamped }).where('name', '=', host).execute());
+  await store.writeTogether(noteProgress, host, { host, run: progress.run, told: JSON.stringify(progress) });
   return true;
 }

@@ -2,7 +2,7 @@ import { audit } from '../access/audit.ts';
 import type { Fleet } from '../fleet.ts';
 import { inSlices } from '../pacing.ts';
 import { type Layout, layoutOf } from '../publishing/layout.ts';
-import type { LastRun } from '../reports/runs.ts';
+import type { LastRun } from '../reports/summary.ts';
 import type { Database, Row } from '../store/tables.ts';
 import { currentRollout, isUnderWay, lastGoodRollout } from './current.ts';
 import type { Wave } from './waves.ts';

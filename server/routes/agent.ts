@@ -52,7 +52,7 @@ async function awaitManifest(
   const pending = request.caller.state === 'pending';
   if (pending) await askForSlot(fleet, request, query);
   // What changed between the guard's look and the poll's opening woke nobody.
-  for (let stale = pending || query.wait > 0; ; stale = true) {
+  for (let stale = pending || poll.wakesBefore !== request.wakesBefore; ; stale = true) {
     const caller = stale ? await callerOf(fleet, bearerOf(request)) : request.caller;
     if (!caller) throw unknownAgent();
     const answer = await nextManifest(fleet, caller, query);
@@ -103,7 +103,7 @@ export function agentRoutes(app: App, fleet: Fleet): void {
   app.post(AGENT_ROUTES.reports, route({ body: Report }, MAX_REPORT_BYTES), async (request, reply) => {
     const { caller, body } = request;
     const clock = header(request, AGENT_HEADERS.clock, /^\d{1,15}$/);
-    await storeReport(fleet, caller.name, body, clock ? Date.now() - Number(clock) : 0, caller.state !== null);
+    await storeReport(fleet, caller, body, clock ? Date.now() - Number(clock) : 0);
     return reply.code(204).send();
   });
 

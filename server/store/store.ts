@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setImmediate as turn } from 'node:timers/promises';
 import { TowlineError } from '#shared/source/error.ts';
+import { Batches } from './batches.ts';
 import type { Engine } from './engine.ts';
 import { type Dialect, migrate } from './migrations.ts';
 import { openPostgres } from './postgres.ts';
@@ -17,6 +18,9 @@ interface Write {
   reject(error: unknown): void;
 }
 
+/** Reads or writes for many hosts at once, and gives results by their keys. */
+export type Job<Item, Result> = (db: Database, dialect: Dialect, items: Item[]) => Promise<ReadonlyMap<string, Result>>;
+
 /** A transaction takes no more writes after this long, since SQLite holds the event loop meanwhile. */
 const BATCH_MS = 15;
 /** PostgreSQL refuses a notification of 8,000 bytes. */
@@ -30,6 +34,8 @@ export class Store extends EventEmitter<{ signal: [Signal] }> {
   readonly db: Database;
   readonly dialect: Dialect;
   private readonly queue: Write[] = [];
+  private readonly reads = new Map<unknown, Pick<Batches<never, unknown>, 'busy' | 'waiting'>>();
+  private readonly writes = new Map<unknown, Pick<Batches<never, unknown>, 'busy' | 'waiting'>>();
   private draining: Promise<void> | undefined;
 
   private constructor(
@@ -59,7 +65,9 @@ export class Store extends EventEmitter<{ signal: [Signal] }> {
 
   /** How many writes are waiting. */
   get backlog(): number {
-    return this.queue.length;
+    let count = this.queue.length;
+    for (const { waiting } of this.writes.values()) count += waiting;
+    return count;
   }
 
   /** Resolves once the work is durable. It may be run again if another write fails, so it must touch only `db`. */
@@ -68,6 +76,24 @@ export class Store extends EventEmitter<{ signal: [Signal] }> {
       this.queue.push({ work, resolve, reject });
       this.draining ??= this.drain();
     });
+  }
+
+  /** Shares one round trip with other callers of the same job. It begins after this call. */
+  async readTogether<Item, Result>(job: Job<Item, Result>, key: string, item: Item): Promise<Result | undefined> {
+    if (this.dialect === 'sqlite') return (await job(this.db, this.dialect, [item])).get(key);
+    if (!this.reads.has(job))
+      this.reads.set(job, new Batches<Item, Result>((items) => job(this.db, this.dialect, items), false));
+    return (this.reads.get(job) as Batches<Item, Result>).add(key, item);
+  }
+
+  /** Shares one `write` with other callers of the same job, but never with one that gives the same key. */
+  writeTogether<Item, Result>(job: Job<Item, Result>, key: string, item: Item): Promise<Result | undefined> {
+    if (!this.writes.has(job))
+      this.writes.set(
+        job,
+        new Batches<Item, Result>((items) => this.write((db) => job(db, this.dialect, items)), true),
+      );
+    return (this.writes.get(job) as Batches<Item, Result>).add(key, item);
   }
 
   /** Reaches this process at once, and the other replicas soon. */
@@ -82,6 +108,7 @@ export class Store extends EventEmitter<{ signal: [Signal] }> {
   }
 
   async close(): Promise<void> {
+    await Promise.all([...this.reads.values(), ...this.writes.values()].map(({ busy }) => busy));
     await this.draining;
     await this.engine.close();
   }

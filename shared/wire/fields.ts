@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { messageOf } from '../source/error.ts';
 import { decodeData, type Encoded } from './codec.ts';
 
-export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
+/** `abort` ends the check of a long list at its first bad one. */
+export const Hash = z.string().regex(/^[0-9a-f]{64}$/, { abort: true });
 export const Id = z.string().regex(/^[\w-]{1,64}$/);
 export const Count = z.int().nonnegative();
 /** Milliseconds since 1970. */

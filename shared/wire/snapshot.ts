@@ -6,10 +6,10 @@ export const MAX_PROJECT_FILES = 200_000;
 const InnerPath = z
   .string()
   .max(4096)
-  .refine(
-    (path) => !path.includes('\0') && path.split('/').every((part) => !['', '.', '..'].includes(part)),
-    'a path must lie inside the project',
-  );
+  .refine((path) => !path.includes('\0') && path.split('/').every((part) => !['', '.', '..'].includes(part)), {
+    error: 'a path must lie inside the project',
+    abort: true,
+  });
 
 const SettingValue = z.union([z.null(), z.boolean(), z.number(), z.string(), z.array(z.string()).readonly()]);
 

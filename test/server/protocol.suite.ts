@@ -17,6 +17,15 @@ export function later(seconds) {
 
 const statusOf = async (answer) => (await answer).status;
 
+/** As a database that has stalled would. Gives what lets them through again. */
+export function holdWrites({ fleet }) {
+  let release = () => {};
+  const held = new Promise((resolve) => (release = resolve));
+  fleet.background(fleet.store.write(() => held));
+  onTestFinished(() => release());
+  return release;
+}
+
 export function protocolSuite(open) {
   test('a host gets its own signed manifest and blobs, and nothing of another', async () => {
     const fleet = await open();
@@ -280,6 +289,38 @@ export function protocolSuite(open) {
     await Promise.all([...writes, ...reports]);
     expect([status, Number(headers['retry-after']) > 0]).toEqual([503, true]);
     expect(await statusOf(host.report({ sequence: 1, revision: 'one' }))).toBe(204);
+  });
+
+  test('reports that arrive together are each stored for their own host, and the newest makes its status', async () => {
+    const fleet = await open();
+    await fleet.publish(site('one', 'web[1:4]\n'));
+    const hosts = await fleet.enrol('web1', 'web2', 'web3', 'web4');
+    await Promise.all(hosts.map((host) => host.pull()));
+    const ago = (minutes) => ({ startedAt: Date.now() - minutes * 60_000 });
+    const release = holdWrites(fleet);
+    const reports = hosts.flatMap((host) =>
+      [2, 1, 3].map((minutes) => host.report({ ...ago(minutes), ...failure(`"${host.name}", {${minutes}} \\`) })),
+    );
+    await vi.waitFor(() => expect(fleet.fleet.store.backlog).toBeGreaterThan(8), 10_000);
+    release();
+    await Promise.all(reports);
+    expect(await fleet.api.list('/runs')).toHaveLength(12);
+    for (const { host, failure, last_run } of Object.values(await fleet.hosts())) {
+      const run = await fleet.api.get(`/runs/${last_run.id}`);
+      expect([run.host, run.tasks[0].error, failure.message]).toEqual([host, ...Array(2).fill(`"${host}", {1} \\`)]);
+    }
+  });
+
+  test("progress that comes after its run's report does not show the host as running", async () => {
+    const fleet = await open();
+    const [host] = await fleet.enrol('web1');
+    await host.report({ id: 'over', sequence: 1, revision: 'one' });
+    const shown = [];
+    for (const run of ['over', 'next']) {
+      await host.call('POST', AGENT_ROUTES.progress, { run, task: run, done: 1, changed: 0, failed: 0 });
+      shown.push((await fleet.hosts()).web1.running?.task);
+    }
+    expect(shown).toEqual([undefined, 'next']);
   });
 
   test('a write that fails takes no other write with it', async () => {
