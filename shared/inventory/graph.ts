@@ -4,6 +4,7 @@ import type { Raw, RawDict, Scalar } from '../values/value.ts';
 import { mergeValues } from '../variables/combine.ts';
 
 export const MAX_HOSTS = 200_000;
+const MAX_DEPTH = 200;
 
 interface Member {
   readonly name: string;
@@ -18,6 +19,8 @@ export interface Group extends Member {
   readonly hosts: Set<Host>;
   readonly children: Set<Group>;
   priority: number;
+  /** Its longest distance from `all`. */
+  depth: number;
 }
 
 /** A group or host and all that can be reached from it, nearest first. */
@@ -55,6 +58,7 @@ export class Graph {
 
   constructor(private readonly options: GraphOptions = {}) {
     this.all = this.addGroup('all');
+    this.all.depth = 0;
     this.ungrouped = this.addGroup('ungrouped');
     this.addChild(this.all, this.ungrouped);
   }
@@ -82,11 +86,18 @@ export class Graph {
   }
 
   addChild(parent: Group, child: Group, at?: Position): void {
-    if (parent === child || child === this.all || (child.children.size > 0 && ancestors(parent).has(child))) {
-      throw new ParseError(`the group '${child.name}' cannot be inside '${parent.name}': it would be inside itself`, {
-        at,
-      });
-    }
+    const refuse = (why: string): never => {
+      throw new ParseError(`the group '${child.name}' cannot be inside '${parent.name}': ${why}`, { at });
+    };
+    // A parent is less deep than its children, so the way down to it is among the groups that sink.
+    const sink = (group: Group, depth: number): void => {
+      if (group === parent || group === this.all) refuse('it would be inside itself');
+      if (group.depth >= depth) return;
+      if (depth > MAX_DEPTH) refuse(`groups would be nested over the limit of ${MAX_DEPTH} levels`);
+      for (const inner of group.children) sink(inner, depth + 1);
+      group.depth = depth;
+    };
+    sink(child, parent.depth + 1);
     parent.children.add(child);
     child.parents.add(parent);
   }
@@ -113,20 +124,6 @@ export class Graph {
       else if (host.parents.delete(ungrouped)) ungrouped.hosts.delete(host);
     }
   }
-
-  /** Each group's longest distance from `all`. */
-  depths(): Map<Group, number> {
-    const depths = new Map([[this.all, 0]]);
-    const waiting = new Map<Group, number>();
-    for (const [group, depth] of depths) {
-      for (const child of group.children) {
-        waiting.set(child, (waiting.get(child) ?? child.parents.size) - 1);
-        // Groups are visited by rising depth, so the last parent to arrive is the deepest.
-        if (waiting.get(child) === 0) depths.set(child, depth + 1);
-      }
-    }
-    return depths;
-  }
 }
 
 function member(name: string): Member {
@@ -134,5 +131,5 @@ function member(name: string): Member {
 }
 
 export function newGroup(name: string): Group {
-  return { ...member(name), hosts: new Set(), children: new Set(), priority: 1 };
+  return { ...member(name), hosts: new Set(), children: new Set(), priority: 1, depth: 1 };
 }

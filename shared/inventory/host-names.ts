@@ -17,7 +17,7 @@ function isIpv6(text: string): boolean {
 
 /** A host name or IP address, perhaps with ranges, and the port after it. Nothing if the text is not one. */
 export function readAddress(text: string): { name: string; port?: bigint } | undefined {
-  const withPort = /^\[(.+)\]:(\d+)$/.exec(text) ?? /^((?:[^:[\]]|\[[^\]]*\])*):(\d+)$/.exec(text);
+  const withPort = /^\[(.+)\]:(\d+)$/.exec(text) ?? /^([^:[\]]*(?:\[[^\]]*\][^:[\]]*)*):(\d+)$/.exec(text);
   const name = withPort?.[1] ?? text;
   const sample = name.replace(RANGE, '1');
   if (!sample.split('.').every(isLabel) && !isIpv6(sample)) return undefined;

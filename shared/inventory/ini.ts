@@ -1,5 +1,5 @@
 import { readLiteral } from '../python/literal.ts';
-import { split } from '../python/shlex.ts';
+import { readWords, type Word } from '../python/shlex.ts';
 import { messageOf, ParseError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { didYouMean } from '../text/nearest.ts';
@@ -18,30 +18,31 @@ function typed(text: string, at: Position): Raw {
   return trust(literal === undefined ? text : literal, at);
 }
 
-function words(line: string, at: Position): string[] {
+function words(line: string, at: Position): Word[] {
   try {
-    return split(line, { comments: true });
+    return readWords(line, true);
   } catch (error) {
     throw new ParseError(`this host line cannot be read: ${messageOf(error).toLowerCase()}`, { at });
   }
 }
 
 function readHostLine(graph: Graph, group: Group, line: string, at: Position): void {
-  const [entry = '', ...pairs] = words(line, at);
+  const [first, ...pairs] = words(line, at);
+  const entry = first?.text ?? '';
   const { names, port } = expandHosts(entry, at);
   if (!entry || entry === '---' || entry.endsWith(':')) {
     throw new ParseError(`'${entry}' is not a host name`, { at, hint: 'If this file is YAML, name it *.yml.' });
   }
   const hosts = names.map((name) => graph.addHost(name, group, port, at));
-  for (const pair of pairs) {
+  for (const { text: pair, offset } of pairs) {
     const equals = pair.indexOf('=');
     const name = pair.slice(0, equals);
     if (equals < 0) {
       const hint = 'Write each as name=value, with no spaces around = and with quotes around a value that has spaces.';
       throw new ParseError('only variables may follow a host name', { at, hint });
     }
-    const place = { ...at, column: at.column + line.indexOf(` ${name}=`) + 1 };
-    const value = typed(pair.slice(equals + 1), { ...place, column: place.column + equals + 1 });
+    const place = { ...at, column: at.column + offset };
+    const value = typed(pair.slice(equals + 1), { ...at, column: place.column + equals + 1 });
     for (const host of hosts) graph.setVariable(host, name, value, place);
   }
 }

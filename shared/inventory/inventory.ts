@@ -43,7 +43,6 @@ type Owner = 'inventory' | 'playbook';
 /** Hosts, groups, and the variables that they give. */
 export class Inventory {
   private members: Map<string, string[]> | undefined;
-  private depths: Map<Group, number> | undefined;
   private last: { host: string; playbookFolder: string | undefined; layers: InventoryLayer[] } | undefined;
   private readonly groupLayerOf = new Map<Group, InventoryLayer>();
   private readonly fileLayers = new Map<string, InventoryLayer[]>();
@@ -100,14 +99,12 @@ export class Inventory {
   /** The same for several playbooks' folders at once, and as if the host had joined some more groups. */
   layersWith(host: string, playbookFolders: readonly string[], joined: readonly string[]): InventoryLayer[] {
     const { graph, setting } = this;
-    this.depths ??= graph.depths();
-    const depth = (group: Group): number => this.depths?.get(group) ?? 1;
     const added = joined
       .map((name) => graph.groups.get(name) ?? newGroup(name))
       .flatMap((group) => [group, ...ancestors(group)]);
     const groups = [...new Set([...this.groupsOf(host), ...added])]
       .filter((group) => group !== graph.all)
-      .sort((a, b) => depth(a) - depth(b) || a.priority - b.priority || (a.name < b.name ? -1 : 1));
+      .sort((a, b) => a.depth - b.depth || a.priority - b.priority || (a.name < b.name ? -1 : 1));
     const own = graph.hosts.get(host);
     const fromFiles = (owner: Owner, kind: string, names: readonly { name: string }[]): InventoryLayer[] =>
       (owner === 'inventory' ? setting.folders : playbookFolders).flatMap((folder) =>
@@ -140,7 +137,7 @@ export class Inventory {
     for (const [key, value] of variables) this.graph.setVariable(host, key, value, positionOf(variables, key));
     for (const group of groups) this.graph.addHost(name, this.graph.addGroup(group));
     this.graph.settle([host]);
-    this.members = this.depths = this.last = undefined;
+    this.members = this.last = undefined;
   }
 
   /** As `group_by`: makes the group and its parents if they are new. */

@@ -27,11 +27,12 @@ export function parseIni(text: string, file: string, options: IniOptions = {}): 
   if (options.firstSection) section = sections.set(options.firstSection, new Map()).get(options.firstSection);
   let last: IniEntry | undefined;
   let breaks = '';
+  const comment = inlineComment && new RegExp(`\\s${inlineComment}.*`, 's');
   for (const [index, written] of text
     .replace(/^\ufeff/, '')
     .split(/\r\n?|\n/)
     .entries()) {
-    const line = (inlineComment ? written.replace(new RegExp(`\\s${inlineComment}.*`, 's'), '') : written).trim();
+    const line = (comment ? written.replace(comment, '') : written).trim();
     if (written.trim() === '') breaks += '\n';
     if (/^(?:$|[#;])/.test(line)) continue;
     const at = { file, line: index + 1, column: written.search(/\S/) + 1 };

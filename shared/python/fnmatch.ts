@@ -1,4 +1,8 @@
+import { TowlineError } from '../source/error.ts';
 import { remembered } from '../text/remembered.ts';
+
+/** The longest path that Linux takes. V8 cannot compile a pattern that is much longer. */
+const MAX_LENGTH = 4096;
 
 const compiled = new Map<string, RegExp>();
 
@@ -16,6 +20,7 @@ function characterClass(text: string): string {
 }
 
 function compile(pattern: string): RegExp {
+  if (pattern.length > MAX_LENGTH) throw new TowlineError(`a pattern is over the limit of ${MAX_LENGTH} characters`);
   const runs = [''];
   for (const [token] of pattern.matchAll(/\[(?:!\]|!(?!\])|\]|(?![!\]]))[^\]]*\]|./gsu)) {
     if (token === '*') runs.push('');

@@ -1,26 +1,40 @@
 import { TowlineError } from '../source/error.ts';
 
-const PIECE = /([ \t\r\n]+)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|(#)|([^ \t\r\n'"\\#]+)/sy;
+const PIECE = /([ \t\r\n]+)|'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)"|\\(.)|(#)|([^ \t\r\n'"\\#]+)/sy;
 
-/** Python's `shlex.split`: words as a POSIX shell reads them, with no expansion. */
-export function split(text: string, { comments = false }: { comments?: boolean } = {}): string[] {
-  const words: string[] = [];
-  let word: string | undefined;
-  for (let index = 0; index < text.length; ) {
+export interface Word {
+  text: string;
+  /** Where it starts in the line. */
+  readonly offset: number;
+}
+
+/** Words as a POSIX shell reads them, with no expansion. */
+export function readWords(line: string, hasComments: boolean): Word[] {
+  const words: Word[] = [];
+  let word: Word | undefined;
+  for (let index = 0; index < line.length; ) {
     PIECE.lastIndex = index;
-    const piece = PIECE.exec(text);
-    if (!piece) throw new TowlineError(text[index] === '\\' ? 'No escaped character' : 'No closing quotation');
+    const piece = PIECE.exec(line);
+    if (!piece) throw new TowlineError(line[index] === '\\' ? 'No escaped character' : 'No closing quotation');
     const [whole, space, single, double, escaped, hash, plain] = piece;
-    index += whole.length;
     // Unlike a shell, Python starts a comment in the middle of a word too.
-    const comment = comments && hash;
-    if (comment) index = text.indexOf('\n', index) + 1 || text.length;
-    if (space || comment) {
-      if (word !== undefined) words.push(word);
-      word = undefined;
-    } else word = (word ?? '') + (single ?? double?.replace(/\\(["\\])/g, '$1') ?? escaped ?? hash ?? plain);
+    const isComment = hasComments && hash;
+    if (space || isComment) word = undefined;
+    else {
+      if (!word) {
+        word = { text: '', offset: index };
+        words.push(word);
+      }
+      word.text += single ?? double?.replace(/\\(["\\])/g, '$1') ?? escaped ?? hash ?? plain;
+    }
+    index = isComment ? line.indexOf('\n', index) + 1 || line.length : index + whole.length;
   }
-  return word === undefined ? words : [...words, word];
+  return words;
+}
+
+/** Python's `shlex.split`. */
+export function split(line: string): string[] {
+  return readWords(line, false).map(({ text }) => text);
 }
 
 /** Python's `shlex.quote`: text that a shell reads as this one word. */

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseExpression } from '#shared/jinja/parse.ts';
 import { TowlineError } from '#shared/source/error.ts';
+import { fuzz } from '../support/fuzz.ts';
 import { generate } from './generator.ts';
 import { outcome } from './outcome.ts';
 import { render } from './templar.ts';
@@ -14,7 +15,6 @@ const PIECES = [
 ];
 const piece = fc.constantFrom(...PIECES);
 const soup = fc.array(piece, { maxLength: 16 }).map((pieces) => pieces.join(' '));
-const numRuns = Number(process.env.FUZZ_RUNS ?? 2000);
 
 function expectClean(run, source) {
   try {
@@ -31,7 +31,7 @@ test('any run of tokens renders, or fails with a place inside it', () => {
     expectClean(() => render(source), source);
     expectClean(() => parseExpression(parts[1], { file: 'x', line: 1, column: 1 }), parts[1]);
   });
-  fc.assert(property, { seed: 1, numRuns });
+  fuzz(property, 2000);
 });
 
 test('a damaged template never fails as a fault of ours', () => {
@@ -40,5 +40,15 @@ test('a damaged template never fails as a fault of ours', () => {
     const at = place % template.length;
     expect(() => outcome(template.slice(0, at) + insert + template.slice(at + cut))).not.toThrow();
   });
-  fc.assert(property, { seed: 1, numRuns });
+  fuzz(property, 2000);
+});
+
+test('marks inside a string, a comment or raw are only text', () => {
+  const property = fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
+    const text = pieces.join('').replace(/[\r\ud800]|endraw/g, 'x');
+    const string = `'${text.replace(/['\\]/g, '\\$&')}'`;
+    const comment = `{# ${text.replaceAll('#', '')} #}`;
+    expect(render(`<{{ ${string} }}|${comment}|{% raw %}${text}{% endraw %}>`)).toBe(`<${text}||${text}>`);
+  });
+  fuzz(property, 500);
 });

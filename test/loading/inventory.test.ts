@@ -6,9 +6,11 @@ import { Graph } from '#shared/inventory/graph.ts';
 import { readIniInventory } from '#shared/inventory/ini.ts';
 import { loadInventory } from '#shared/inventory/load.ts';
 import { openProject } from '#shared/project/open.ts';
+import { quote } from '#shared/python/shlex.ts';
 import { ParseError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { NO_VAULT } from '#shared/vault/vault.ts';
+import { fuzz } from '../support/fuzz.ts';
 import { scratch, towline } from '../support/towline.ts';
 import inventories from './inventories.json';
 import recorded from './recorded.json';
@@ -81,5 +83,51 @@ test('any INI text loads or is refused with its line', () => {
       return error instanceof ParseError && error.at.line > 0;
     }
   };
-  fc.assert(fc.property(fc.array(pieces, { maxLength: 16 }), reads), { seed: 1, numRuns: 5000 });
+  fuzz(fc.property(fc.array(pieces, { maxLength: 16 }), reads), 5000);
+});
+
+test("a host's variables are read back, each with its column", () => {
+  const text = fc.array(fc.constantFrom(...'x é#=;"\'\\', ' v0=')).map((parts) => `x${parts.join('')}`);
+  const property = fc.property(fc.array(text), fc.constantFrom(' ', '\t', '  '), (values, gap) => {
+    const pairs = values.map((value, index) => `v${index}=${quote(value)}`);
+    const graph = new Graph();
+    readIniInventory(graph, `[web]\r\n${['h', ...pairs, '# note'].join(gap)}\r\n`, 'hosts', () => {});
+    const { variables } = graph.hosts.get('h');
+    expect([...variables.values()]).toEqual(values);
+    expect([...variables.keys()].map((name) => positionOf(variables, name).column)).toEqual(
+      pairs.map((_, index) => ['h', ...pairs.slice(0, index), ''].join(gap).length + 1),
+    );
+  });
+  fuzz(property, 300);
+});
+
+test('a group is as deep as its longest chain of parents, in whatever order they come, and a circle is refused', () => {
+  const property = fc.property(fc.array(fc.tuple(fc.nat(5), fc.nat(5))), (links) => {
+    const graph = new Graph();
+    const made = [];
+    const above = (name) => made.filter(([, child]) => child === name).map(([parent]) => parent);
+    const isUnder = (name, top) => name === top || above(name).some((parent) => isUnder(parent, top));
+    const depth = (name) => 1 + Math.max(0, ...above(name).map(depth));
+    for (const [parent, child] of links) {
+      const link = () => graph.addChild(graph.addGroup(`${parent}`), graph.addGroup(`${child}`));
+      if (isUnder(parent, child)) return void expect(link).toThrow('inside itself');
+      link();
+      made.push([parent, child]);
+      for (const name of made.flat()) expect(graph.groups.get(`${name}`).depth).toBe(depth(name));
+    }
+  });
+  fuzz(property, 200);
+});
+
+test('a very long name or value is read', () => {
+  const long = 'a'.repeat(12_000_000);
+  const graph = new Graph();
+  readIniInventory(graph, `${long} v="${long}"`, 'hosts', () => {});
+  expect(graph.hosts.get(long).variables.get('v')).toHaveLength(long.length);
+});
+
+test('groups nested too deep and an overlong pattern are refused', () => {
+  const chain = Array.from({ length: 300 }, (_, index) => `[g${index}:children]\ng${index + 1}\n`).join('');
+  expect(() => open({ hosts: `${chain}[g300]` })).toThrow('limit of 200 levels');
+  expect(() => open({ hosts: 'h' }).inventory.match('*a'.repeat(15_000))).toThrow('limit of 4096');
 });

@@ -4,6 +4,7 @@ import { parseKeyValues } from '#shared/playbook/key-values.ts';
 import { quote, split } from '#shared/python/shlex.ts';
 import { ParseError } from '#shared/source/error.ts';
 import { sourceOf } from '#shared/values/value.ts';
+import { fuzz } from '../support/fuzz.ts';
 import recorded from './recorded.json';
 
 const at = { file: 'f.yml', line: 3, column: 10 };
@@ -31,12 +32,27 @@ test('any text splits or is refused with its position', () => {
       return error instanceof ParseError && error.at === at;
     }
   };
-  fc.assert(fc.property(fc.array(pieces, { maxLength: 14 }), fc.boolean(), splits), { seed: 1, numRuns: 5000 });
+  fuzz(fc.property(fc.array(pieces, { maxLength: 14 }), fc.boolean(), splits), 5000);
+});
+
+test('pairs that are written out are read back', () => {
+  const text = fc.array(fc.constantFrom(...'aé= \n\t#,', '{{ a }}'), { maxLength: 8 }).map((parts) => parts.join(''));
+  const value = fc.oneof(
+    fc.tuple(text, fc.constantFrom('"', "'")).map(([inner, mark]) => [mark + inner + mark, inner]),
+    fc.constantFrom('a', 'a=b', '{{ a | d("b c") }}', '{% if a %}b{% endif %}').map((bare) => [bare, bare]),
+  );
+  const property = fc.property(fc.array(value), fc.constantFrom(' ', '  ', '\n', ' \\\n'), (values, gap) => {
+    const pairs = parseKeyValues(values.map(([written], index) => `k${index}=${written}`).join(gap), at);
+    expect([...pairs].map(([key, raw]) => [key, sourceOf(raw)])).toEqual(
+      values.map(([, read], index) => [`k${index}`, read]),
+    );
+  });
+  fuzz(property, 300);
 });
 
 test('shell words survive quoting and splitting', () => {
-  fc.assert(
+  fuzz(
     fc.property(fc.array(fc.string()), (words) => void expect(split(words.map(quote).join(' '))).toEqual(words)),
-    { seed: 1 },
+    100,
   );
 });
