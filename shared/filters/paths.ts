@@ -1,4 +1,5 @@
 import { relative, resolve } from 'node:path';
+import { readEnv } from '../lookups/world.ts';
 import { globFiles } from '../project/glob.ts';
 import {
   basename,
@@ -60,9 +61,9 @@ export const PATH_FILTERS: Registry<Plugin> = {
   relpath: plugin(['start?'], (path, start = '.') => relative(asPath(start), asPath(path)) || '.'),
   realpath: onPath((path, { outside }) => realPath(path, outside)),
   expanduser: onPath((path, { outside }) => expandUser(path, (user) => outside.home(user))),
-  expandvars: onPath((path, { outside }) =>
+  expandvars: onPath((path, setting) =>
     expandVariables(path, (name) => {
-      const value = outside.env(name);
+      const value = readEnv(setting, name);
       return value === undefined ? value : str(value);
     }),
   ),

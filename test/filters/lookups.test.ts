@@ -49,6 +49,11 @@ test.each([
   expect(secrets).not.toEqual([]);
 });
 
+test.each(["lookup('env', 'TOKEN')", "'$TOKEN' | expandvars"])('%s marks what was captured as secret', (call) => {
+  const { evaluate, secrets } = evaluatorIn('/', { outside: { envIsSecret: true, env: () => 'sesame' } });
+  expect([evaluate(`{{ ${call} }}`), secrets]).toEqual(['sesame', ['sesame']]);
+});
+
 test('vault_encrypted knows an inline vault', () => {
   const inline = encrypt(Buffer.from('hidden'), KEY).replace(/^/gm, '    ');
   const { evaluate } = project({ 'variables.yml': `open: shown\ndb:\n  password: !vault |\n${inline}` });

@@ -7,7 +7,7 @@ import { Template } from '#shared/values/value.ts';
 import { NO_VAULT } from '#shared/vault/vault.ts';
 
 /** Evaluates templates as a task of a playbook in `folder` would. `secrets` collects what was marked as one. */
-export function evaluatorIn(folder, { variablesFile = undefined, vault = NO_VAULT } = {}) {
+export function evaluatorIn(folder, { variablesFile = undefined, vault = NO_VAULT, outside = localOutside } = {}) {
   const project = openProject(diskFiles, vault);
   const variables = new Map(variablesFile && project.readVariables(`${folder}/${variablesFile}`));
   variables.set('playbook_dir', folder);
@@ -16,7 +16,7 @@ export function evaluatorIn(folder, { variablesFile = undefined, vault = NO_VAUL
     { get: (name) => variables.get(name), names: () => variables.keys() },
     {
       project,
-      outside: localOutside,
+      outside,
       config: (name) => new Config().get(name),
       matchHosts: (pattern) => (pattern === 'all' ? ['localhost'] : []),
       searchPath: [folder],
