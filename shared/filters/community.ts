@@ -119,7 +119,7 @@ function toTimeUnit(text: Value, unit: Value = 'ms', year: Value = 365n, month: 
     'y year years': toFloat(year) * DAY,
   });
   const parts = split(expectString(text, 'the time span')).map((part) => {
-    const [, count, name = ''] = /^(-?\d+)(\w+)$/.exec(part) ?? [];
+    const [, count, name = ''] = /^(-?\d+)(\D+)$/.exec(part) ?? [];
     if (count === undefined) throw new TowlineError(`'${part}' is not a time span such as 90m`);
     return Number(count) * choose(milliseconds, name, 'the unit');
   });

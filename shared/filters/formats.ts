@@ -79,6 +79,6 @@ export const FORMAT_FILTERS: Registry<Plugin> = {
   from_yaml_all: callPlugin([], ({ templar }, text) => {
     if (typeof text !== 'string') return text ?? [];
     // Blank lines and comments alone make no document.
-    return /^\s*[^\s#]/m.test(text) ? fromYaml(text, loadYamlStream, templar) : [];
+    return /^[^\S\r\n]*[^\s#]/m.test(text) ? fromYaml(text, loadYamlStream, templar) : [];
   }),
 };

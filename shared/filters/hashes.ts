@@ -26,6 +26,7 @@ function hash(value: Value, name: Value = 'sha1'): string {
   const algorithm = str(name)
     .toLowerCase()
     .replace('_', '-')
+    .replace(/^sha-/, 'sha')
     .replace(/^blake2b$/, '$&512')
     .replace(/^blake2s$/, '$&256');
   if (!getHashes().includes(algorithm)) throw new TowlineError(`there is no hash named '${str(name)}'`);

@@ -36,7 +36,7 @@ function humanReadable(size: Value, isBits: Value = false, unit: Value = null): 
 
 /** Bytes, or bits, in a size such as `1.5 GB`. */
 function humanToBytes(size: Value, defaultUnit: Value = null, isBits: Value = false): bigint {
-  const [, amount, written] = /^(\d*\.?\d+)(?:\s*([A-Za-z]+))?\s*$/.exec(str(size)) ?? [];
+  const [, amount, written] = /^(\d+|\d*\.\d+)(?:\s*([A-Za-z]+))?\s*$/.exec(str(size)) ?? [];
   if (amount === undefined) throw new TowlineError(`'${str(size)}' is not a size such as 10 MB`);
   const unit = written ?? (defaultUnit === null ? 'B' : expectString(defaultUnit, 'default_unit'));
   const power = UNITS.indexOf(unit.charAt(0).toUpperCase());

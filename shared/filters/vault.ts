@@ -18,6 +18,7 @@ export const VAULT_FILTERS: Registry<Plugin> = {
     if (truthy(wrap)) {
       throw new Unsupported('wrap_object is not supported', { hint: "Write '!vault |' before the indented text." });
     }
+    if (salt === '') throw new TowlineError('the salt is empty');
     const plain = Buffer.from(expectString(text, 'what is encrypted'));
     return encrypt(plain, vaultKey(secret, label), salt === null ? undefined : Buffer.from(str(salt)));
   }),

@@ -93,14 +93,13 @@ export function isHashable(value: Value): boolean {
 /** Equal values have the same fingerprint, and unequal ones rarely do. */
 function fingerprint(value: Value, depth: number): string {
   if (typeof value === 'string') return value;
-  if (isNumber(value)) return String(Number(value));
-  defined(value);
-  if (value === null || value instanceof PyObject || depth > 3) return '';
-  if (value instanceof Map)
-    return Array.from(value.values(), (member) => fingerprint(member, depth + 1))
-      .sort()
-      .join();
-  return value.map((item) => fingerprint(item, depth + 1)).join();
+  if (isNumber(value)) return String(typeof value === 'number' && !Number.isInteger(value) ? value : BigInt(value));
+  if (value === null || defined(value) instanceof PyObject) return '';
+  limitNesting(depth);
+  if (Array.isArray(value)) return value.map((item) => fingerprint(item, depth + 1)).join();
+  return Array.from(value as Dict, ([key, member]) => `${fingerprint(key, depth)}:${fingerprint(member, depth + 1)}`)
+    .sort()
+    .join();
 }
 
 /** A set by Python's equality, which also takes lists and dicts. */

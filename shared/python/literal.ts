@@ -2,7 +2,7 @@ import { type Dict, isScalar, type Value } from '../values/value.ts';
 
 const MAX_DEPTH = 100;
 const DIGITS = String.raw`\d(?:_?\d)*`;
-const SPACE = /(?:[ \t\f\r\n]|#.*)*/y;
+const SPACE = /[ \t\f\r\n]*(?:#.*[ \t\f\r\n]*)*/y;
 const TEXT = /(?<prefix>[rR][bB]?|[bB][rR]?|[uU])?(?<quote>"""|'''|"|')(?<body>(?:\\.|[^\\])*?)\k<quote>/sy;
 const FLOAT = new RegExp(
   String.raw`(?:(?:${DIGITS})?\.${DIGITS}|${DIGITS}\.)(?:[eE][-+]?${DIGITS})?|${DIGITS}[eE][-+]?${DIGITS}`,
@@ -15,10 +15,16 @@ const WORDS: ReadonlyMap<string, Value> = new Map([
   ['None', null],
 ]);
 const ESCAPE = /\\(?:([0-7]{1,3})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|(.))/gs;
-const ESCAPED: Readonly<Record<string, string>> = {
-  ...{ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' },
-  ...{ '\n': '', '\\': '\\', "'": "'", '"': '"' },
+export const CONTROL_ESCAPES: Readonly<Record<string, string>> = {
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
 };
+const ESCAPED: Readonly<Record<string, string>> = { ...CONTROL_ESCAPES, '\n': '', '\\': '\\', "'": "'", '"': '"' };
 
 /** Thrown as it is: most INI values are not literals, and a stack trace for each would cost more than reading them. */
 const NOT_A_LITERAL = new Error('not a Python literal');

@@ -1,21 +1,27 @@
 import { TowlineError } from '../source/error.ts';
 import type { Value } from '../values/value.ts';
+import { limitBits } from './limits.ts';
 import { strip } from './strings.ts';
 import { isNumber, wrongType } from './types.ts';
 
+/** Python refuses more digits than this, unless the base is a power of two. */
+const MAX_DIGITS = 4300;
 const PREFIXES: Readonly<Record<string, number>> = { '0x': 16, '0o': 8, '0b': 2 };
 
 /** Python's `int(text, base)`; nothing where that fails. Base 0 takes the base from the prefix. */
 export function parseInteger(text: string, base = 10): bigint | undefined {
-  if (base === 10 && /^-?\d+$/.test(text)) return BigInt(text);
+  if (base === 10 && text.length <= MAX_DIGITS && /^-?\d+$/.test(text)) return BigInt(text);
   const [, sign, body] = /^([+-]?)(\w+)$/.exec(strip(text).toLowerCase()) ?? [];
   if (body === undefined || base === 1 || base < 0 || base > 36) return undefined;
   const prefixed = PREFIXES[body.slice(0, 2)];
   const radix = base || prefixed || 10;
   const digits = prefixed === radix ? body.slice(2).replace(/^_/, '') : body;
   if (/^$|^_|__|_$/.test(digits) || (base === 0 && radix === 10 && /^0.*[1-9]/.test(digits))) return undefined;
+  const bare = digits.replaceAll('_', '');
+  if (bare.length > MAX_DIGITS && !Number.isInteger(Math.log2(radix))) return undefined;
+  limitBits(bare.length * Math.log2(radix));
   let result = 0n;
-  for (const digit of digits.replaceAll('_', '')) {
+  for (const digit of bare) {
     const worth = Number.parseInt(digit, radix);
     if (Number.isNaN(worth)) return undefined;
     result = result * BigInt(radix) + BigInt(worth);

@@ -1,26 +1,9 @@
-import { isScalar, type Scalar, Tuple, type Value } from '../values/value.ts';
-import { compare } from './compare.ts';
-import { limitNesting } from './limits.ts';
+import { Tuple, type Value } from '../values/value.ts';
 import { repr } from './repr.ts';
 import { length } from './sequences.ts';
 import { splitLines } from './strings.ts';
-import { isList, isNumber, typeName } from './types.ts';
 
 const WIDTH = 80;
-
-/** Keys that cannot be compared go by the names of their types. */
-function compareKeys(a: Scalar, b: Scalar): number {
-  const comparable = (isNumber(a) && isNumber(b)) || (typeof a === 'string' && typeof b === 'string');
-  return comparable ? compare(a, b) : compare(typeName(a), typeName(b));
-}
-
-function withSortedKeys(value: Value, depth: number): Value {
-  limitNesting(depth);
-  const inner = (member: Value): Value => withSortedKeys(member, depth + 1);
-  if (value instanceof Tuple) return Tuple.from(value, inner);
-  if (isScalar(value) || !(value instanceof Map)) return isList(value) ? value.map(inner) : value;
-  return new Map([...value].sort(([a], [b]) => compareKeys(a, b)).map(([key, member]) => [key, inner(member)]));
-}
 
 /** A long string goes on several lines, broken after white space. */
 function layOutString(text: string, indent: number, after: number, isTop: boolean): string {
@@ -49,20 +32,15 @@ function layOut(value: Value, indent: number, after: number, isTop: boolean): st
   const flat = repr(value);
   if (length(flat) <= WIDTH - indent - after) return flat;
   if (typeof value === 'string') return layOutString(value, indent, after, isTop);
-  if (!(value instanceof Map || isList(value) || value instanceof Tuple)) return flat;
-  const closer = value instanceof Tuple && value.length === 1 ? ',)' : flat.slice(-1);
-  const entries: [string, Value][] =
-    value instanceof Map
-      ? Array.from(value, ([key, member]) => [`${repr(key)}: `, member])
-      : value.map((item) => ['', item]);
-  const parts = entries.map(([label, member], index) => {
-    const following = index === entries.length - 1 ? after + closer.length : 1;
-    return label + layOut(member, indent + 1 + length(label), following, false);
-  });
-  return flat[0] + parts.join(`,\n${' '.repeat(indent + 1)}`) + closer;
+  if (!(value instanceof Tuple)) return flat;
+  const closer = value.length === 1 ? ',)' : ')';
+  const parts = value.map((item, index) =>
+    layOut(item, indent + 1, index === value.length - 1 ? after + closer.length : 1, false),
+  );
+  return `(${parts.join(`,\n${' '.repeat(indent + 1)}`)}${closer}`;
 }
 
-/** Python's `pprint.pformat`. */
+/** Python's `pprint.pformat`. It does not know Ansible's lists and dicts, so it neither sorts nor folds them. */
 export function prettyPrint(value: Value): string {
-  return layOut(withSortedKeys(value, 0), 0, 0, true);
+  return layOut(value, 0, 0, true);
 }

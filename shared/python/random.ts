@@ -25,8 +25,10 @@ function seedNumber(seed: Value): bigint {
 
 /** The 32-bit words of MT19937 (Matsumoto and Nishimura, 2002), started from an array of words. */
 function mersenneTwister(seed: bigint): () => number {
+  const digits = seed.toString(16);
   const key: number[] = [];
-  for (let rest = seed; rest > 0n || key.length === 0; rest >>= 32n) key.push(Number(rest & 0xffff_ffffn));
+  for (let end = digits.length; end > 0; end -= 8)
+    key.push(Number.parseInt(digits.slice(Math.max(end - 8, 0), end), 16));
   const state = new Uint32Array(SIZE);
   const word = (index: number): number => state[index % SIZE] as number;
   const spread = (index: number, factor: number): number => Math.imul(word(index) ^ (word(index) >>> 30), factor);

@@ -1,4 +1,5 @@
 import { TowlineError, Unsupported } from '../source/error.ts';
+import { CONTROL_ESCAPES } from './literal.ts';
 import { SPACE } from './strings.ts';
 
 export interface RegexFlags {
@@ -16,15 +17,7 @@ export interface Translation {
   readonly names: ReadonlyMap<string, number>;
 }
 
-export const CONTROL_ESCAPES: Readonly<Record<string, string>> = {
-  a: '\x07',
-  b: '\b',
-  f: '\f',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  v: '\v',
-};
+const MAX_DEPTH = 200;
 const UNICODE_CLASSES: Readonly<Record<string, string>> = { d: '\\p{Nd}', s: SPACE, w: '\\p{L}\\p{N}_' };
 const ASCII_CLASSES: Readonly<Record<string, string>> = { d: '0-9', s: '\\t-\\r ', w: 'a-zA-Z0-9_' };
 /** V8 lets `(?![^])` match inside a surrogate pair, so the ends of the text are `^` and `$` without the `m` flag. */
@@ -38,6 +31,7 @@ function literal(character: string): string {
 /** Reads Python's syntax and writes JavaScript's. `flags` holds Python's letters. */
 class Translator {
   private index = 0;
+  private depth = 0;
   /** JavaScript's groups get names here, and numbers once it is known which ones there are. */
   private groupCount = 0;
   private atomicCount = 0;
@@ -215,7 +209,9 @@ class Translator {
   }
 
   private body(): string {
+    if (++this.depth > MAX_DEPTH) this.fail(`groups are nested over the limit of ${MAX_DEPTH} levels`);
     const source = this.alternatives();
+    this.depth--;
     if (!this.take(/\)/y)) this.fail('a ( is never closed');
     return source;
   }

@@ -1,7 +1,8 @@
 import { TowlineError } from '../source/error.ts';
 import { remembered } from '../text/remembered.ts';
 import { type Dict, tuple, type Value } from '../values/value.ts';
-import { CONTROL_ESCAPES, type RegexFlags, type Translation, translateRegex } from './regex-syntax.ts';
+import { CONTROL_ESCAPES } from './literal.ts';
+import { type RegexFlags, type Translation, translateRegex } from './regex-syntax.ts';
 
 /** Python's `re.Match`. Offsets are JavaScript's. */
 export class Match {
@@ -91,18 +92,30 @@ export class Regex {
     });
   }
 
+  private find(native: RegExp, text: string, from: number): RegExpExecArray | null {
+    native.lastIndex = from;
+    try {
+      return native.exec(text);
+    } catch {
+      // V8 compiles an expression at its first use, and has a bounded stack both for that and for backtracking.
+      throw new TowlineError('this regular expression is too large, or backtracks too deep in this text');
+    }
+  }
+
   private first(manner: keyof typeof MANNERS, text: string): Match | undefined {
-    const native = this.native(manner, text);
-    native.lastIndex = 0;
-    const found = native.exec(text);
+    const found = this.find(this.native(manner, text), text, 0);
     return found ? new Match(found, this.translation) : undefined;
   }
 
   private *all(text: string): Iterable<RegExpExecArray> {
     const native = this.native('search', text);
-    native.lastIndex = 0;
-    // V8 finds empty matches between the halves of a surrogate pair.
-    for (const found of text.matchAll(native)) if ((text.codePointAt(found.index - 1) ?? 0) <= 0xffff) yield found;
+    const isInPair = (index: number): boolean => (text.codePointAt(index - 1) ?? 0) > 0xffff;
+    for (let found = this.find(native, text, 0); found; ) {
+      // V8 finds empty matches between the halves of a surrogate pair.
+      if (!isInPair(found.index)) yield found;
+      const next = found.index + (found[0].length || 1);
+      found = this.find(native, text, isInPair(next) ? next + 1 : next);
+    }
   }
 
   test(text: string): boolean {

@@ -140,13 +140,17 @@ export function zoneName(offset: number | undefined): string {
 /** strftime(3) in the C locale, with glibc's flags, and Python's `%f`. */
 export function strftime(format: string, moment: Moment, zone = (): string => zoneName(moment.offset)): string {
   const fields = fieldsOf(moment, zone);
-  return format.replace(/%([-_0^]?)[EO]?([a-zA-Z%])/g, (whole, flag: string, letter: string) => {
-    const compound = COMPOUND[letter];
-    const field = compound ? strftime(compound, moment) : (fields[letter]?.() ?? whole);
-    if (typeof field === 'string') return flag === '^' ? field.toUpperCase() : field;
-    const [value, width, fill = '0'] = field;
-    return String(value).padStart(flag === '-' ? 0 : width, flag === '_' ? ' ' : flag === '0' ? '0' : fill);
-  });
+  return format.replace(
+    /%([-_0^]?)(\d{0,3})[EO]?([a-zA-Z%])/g,
+    (whole, flag: string, least: string, letter: string) => {
+      const compound = COMPOUND[letter];
+      const field = compound ? strftime(compound, moment) : (fields[letter]?.() ?? whole);
+      const [value, width, fill = '0'] = typeof field === 'string' ? [field, 0, ' '] : field;
+      const text = flag === '^' ? String(value).toUpperCase() : String(value);
+      if (flag === '-') return text.padStart(Number(least));
+      return text.padStart(Math.max(width, Number(least)), flag === '_' ? ' ' : flag === '0' ? '0' : fill);
+    },
+  );
 }
 
 function alternatives(names: readonly string[], length?: number): string {

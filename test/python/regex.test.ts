@@ -21,3 +21,11 @@ function answers(pattern, text) {
 test('regular expressions behave as in Python', () => {
   expect(recorded.map(([pattern, text]) => [pattern, text, answers(pattern, text)])).toEqual(recorded);
 });
+
+test.each([
+  ['deep groups', `${'('.repeat(20_000)}${')'.repeat(20_000)}`, ''],
+  ['a long pattern', '.'.repeat(50_000), ''],
+  ['deep backtracking', '(a|b)*$', 'a'.repeat(12_000_000)],
+])("V8's limits end as a user's error: %s", (_, pattern, text) => {
+  expect(() => compileRegex(pattern).search(text)).toThrow(TowlineError);
+});

@@ -24,11 +24,11 @@ function escapeHtml(value: Value): string {
 }
 
 function stripTags(value: Value): string {
-  const text = split(
-    str(value)
-      .replace(/<!--.*?-->/gs, '')
-      .replace(/<[^>]*>/g, ''),
-  ).join(' ');
+  const unlessClosed = (tag: string, end: string): string => (end ? '' : tag);
+  const bare = str(value)
+    .replace(/<!--.*?(-->|$)/gs, unlessClosed)
+    .replace(/<[^>]*(>?)/g, unlessClosed);
+  const text = split(bare).join(' ');
   return text.replace(/&(?:#(\d{1,6})|#[xX]([\da-fA-F]{1,5})|(\w+));/g, (whole, decimal, hex, name) => {
     if (name === undefined) return String.fromCodePoint(decimal ? Number(decimal) : Number.parseInt(hex, 16));
     const character = NAMED.get(name);
@@ -69,7 +69,8 @@ const EMAIL = /^\S+@\w[\w.-]*\.\w+$/;
 
 /** Splits off the punctuation around a word, but keeps closing brackets that the word itself opened. */
 function withoutPunctuation(word: string): [head: string, middle: string, tail: string] {
-  let [, head = '', middle = '', tail = ''] = /^((?:\(|&lt;)*)(.*?)((?:[).,]|&gt;)*)$/s.exec(word) ?? [];
+  const [, head = '', rest = '', after = ''] = /^((?:\(|&lt;)*)(.*)(?<=((?:[).,]|&gt;)*))/s.exec(word) ?? [];
+  let [middle, tail] = [rest.slice(0, rest.length - after.length), after];
   for (const [opener, closer] of [
     ['(', ')'],
     ['&lt;', '&gt;'],
