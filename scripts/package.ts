@@ -69,6 +69,8 @@ function buildDeb(): string {
     Depends: isSelfContained()
       ? 'libc6 (>= 2.28), libstdc++6'
       : `nodejs (>= ${process.versions.node}), nodejs (<< ${major + 1})`,
+    // For a server that follows a git repository. ssh must be able to look up the unit's dynamic user.
+    Suggests: 'git, openssh-client, libnss-systemd',
     Section: 'admin',
     Priority: 'optional',
     Description: manifest.description,

@@ -34,6 +34,7 @@ test.each([
   ['towline doc > /dev/full', /output could not be written: ENOSPC/],
   ['towline vault decrypt small --output - > /dev/full', /output could not be written: ENOSPC/],
   [String.raw`towline status $'--\e[2J'`, /unknown option '--\\x1b\[2J'/],
+  ['towline inventory --list -e @/dev/zero', /larger than the limit of 500 MiB/],
   ['towline agent join - < /dev/zero', /larger than the limit of 1 MiB/],
   ['towline login localhost < /dev/zero', /longer than the limit of 1 MiB/],
   ['echo secret | towline vault encrypt_string -J', /no terminal to ask on/],

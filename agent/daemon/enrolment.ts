@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname } from 'node:path';
 import { TowlineError } from '#shared/source/error.ts';
 import { followHandOvers, JoinAnswer, type JoinRequest, parseJoinString } from '#shared/wire/enrolment.ts';
 import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
@@ -32,8 +31,6 @@ export async function join(joinString: string, { name, force }: JoinOptions): Pr
     throw new TowlineError(`This join string is for ${invited}, not ${name}`);
   }
   const host = invited ?? name ?? hostname();
-  // The server's user must be able to pass through the folder above.
-  mkdirSync(dirname(agentFolder()), { recursive: true, mode: 0o755 });
   mkdirSync(agentFolder(), { recursive: true, mode: 0o700 });
   chmodSync(agentFolder(), 0o700);
 

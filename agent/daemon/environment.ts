@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process';
 import { homedir, userInfo } from 'node:os';
 import { promisify } from 'node:util';
 import { processCommand } from '#shared/program.ts';
+import { agentFolder } from './folder.ts';
 
 /** Where this user's files and session are. Nothing else of the agent's own environment reaches a child. */
-const PASSED_ON = ['TOWLINE_AGENT_DIR', 'XDG_STATE_HOME', 'XDG_CACHE_HOME', 'XDG_RUNTIME_DIR'];
+const PASSED_ON = ['XDG_STATE_HOME', 'XDG_CACHE_HOME', 'XDG_RUNTIME_DIR'];
 
 function picked(wanted: (name: string) => boolean): Record<string, string> {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => wanted(name))) as Record<string, string>;
@@ -21,6 +22,8 @@ export function fixedEnvironment(): Record<string, string> {
     LOGNAME: username,
     SHELL: shell ?? '/bin/sh',
     ...picked((name) => PASSED_ON.includes(name)),
+    // It may have been given as a relative path, and children start in another folder.
+    ...(process.env.TOWLINE_AGENT_DIR ? { TOWLINE_AGENT_DIR: agentFolder() } : {}),
   };
 }
 

@@ -1,12 +1,34 @@
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { TowlineError } from '#shared/source/error.ts';
 
 /** Under the length of V8's longest string, so that the content can be decoded. */
 const MAX_MEBIBYTES = 500;
 
+function checkSize(path: string, size: number): void {
+  if (size > MAX_MEBIBYTES * 2 ** 20)
+    throw new TowlineError(`${path} is larger than the limit of ${MAX_MEBIBYTES} MiB`);
+}
+
+/** A pipe or a device tells no size, and may never end. */
+function readCounting(path: string): Buffer {
+  const [descriptor, piece] = [openSync(path, 'r'), Buffer.allocUnsafe(64 * 1024)];
+  const pieces: Buffer[] = [];
+  try {
+    for (let size = 0, count = readSync(descriptor, piece); count > 0; count = readSync(descriptor, piece)) {
+      size += count;
+      checkSize(path, size);
+      pieces.push(Buffer.from(piece.subarray(0, count)));
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  return Buffer.concat(pieces);
+}
+
 /** Reads a file that is to be parsed, and refuses one that could not be. */
 export function readWhole(path: string): Buffer {
-  if (statSync(path).size > MAX_MEBIBYTES * 2 ** 20)
-    throw new TowlineError(`${path} is larger than the limit of ${MAX_MEBIBYTES} MiB`);
-  return readFileSync(path);
+  const stats = statSync(path);
+  checkSize(path, stats.size);
+  if (stats.isDirectory()) throw new TowlineError(`${path} is a folder, not a file`);
+  return stats.isFile() ? readFileSync(path) : readCounting(path);
 }

@@ -82,6 +82,7 @@ server {
 };
 
 function init(folder: string): void {
+  if (folder === '') throw new TowlineError("The folder's name is empty");
   const taken = Object.keys(FILES).filter((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }));
   if (taken.length > 0) {
     throw new TowlineError(`${folder} already has ${taken.join(', ')}, so nothing was written`, {

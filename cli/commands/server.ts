@@ -44,7 +44,8 @@ function unitsPasswordFile(): string | null {
 
 async function serve(flags: Flags): Promise<void> {
   const { tlsCert: cert, tlsKey: key } = flags;
-  if (Boolean(cert) !== Boolean(key)) throw new TowlineError('--tls-cert and --tls-key must both be given');
+  if ((cert ?? key) !== undefined && !(cert && key))
+    throw new TowlineError('--tls-cert and --tls-key must both be given');
   const log = pino({ base: { name: 'towline-server' } });
   const config = new Config({
     DEFAULT_VAULT_PASSWORD_FILE: process.env.ANSIBLE_VAULT_PASSWORD_FILE ?? unitsPasswordFile(),

@@ -8,7 +8,7 @@ export const FILTER_HELP = "a host pattern or filter, such as web or 'group=web 
 
 /** Acts on the hosts that a filter selects, and says which they were. */
 export async function steer(action: string, done: string, filter: readonly string[], more: object = {}): Promise<void> {
-  if (filter.length === 0)
+  if (filter.join('').trim() === '')
     throw new TowlineError(`Name the hosts to ${action}`, { hint: "For every host, write 'all'." });
   const { hosts } = await (await connect()).send<Steered>('POST', `/${action}`, { ...more, filter: filter.join(' ') });
   terminal.line(`${done} ${counted(hosts.length, 'host')}: ${someHosts(hosts)}`);

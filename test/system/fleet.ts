@@ -22,7 +22,8 @@ export async function bootServer() {
       for try in $(seq 300); do curl -fsk https://localhost:7373/healthz && exit; sleep 0.1; done
       journalctl -u towline-server; exit 1`);
   };
-  await host.sh('cp /mnt/product/systemd/towline-server.service /etc/systemd/system/');
+  // The folder is as an earlier command of root's leaves it.
+  await host.sh('mkdir -m 700 /var/lib/towline; cp /mnt/product/systemd/towline-server.service /etc/systemd/system/');
   await start().catch(async (error) => {
     await host.down();
     throw error;

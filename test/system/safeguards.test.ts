@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -408,4 +408,14 @@ test('a damaged manifest is fetched again, and a damaged journal or history is a
   await soon(failure).toMatch(/history.json is damaged/);
   rmSync(join(agent.folder, 'history.json'));
   await soon(() => read('conf')).toBe('x');
+});
+
+test('a state folder may be named by a relative path', async () => {
+  const { agent, publish } = await fleet();
+  await publish('  tasks: [ping: {}]\n');
+  const there = {
+    cwd: join(agent.folder, '../..'),
+    env: { TOWLINE_AGENT_DIR: relative(join(agent.folder, '../..'), agent.folder) },
+  };
+  expect(await towline(['agent', 'once'], there)).toMatchObject({ code: 0 });
 });
