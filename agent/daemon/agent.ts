@@ -100,9 +100,11 @@ export class Agent {
         if (job.trigger === 'revision' && letter && 'report' in letter && letter.report.recap.changed > 0)
           storedTold.remove();
       }
-      if (this.pruned !== job.sequence)
+      // While the server is out of reach, what a download has brought so far stays for the next try.
+      if (this.online && this.pruned !== job.sequence) {
         await pruneBlobs().catch((error) => log.warn(`Old blobs stay: ${messageOf(error)}`));
-      this.pruned = job.sequence;
+        this.pruned = job.sequence;
+      }
       return { letter };
     });
   }

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -327,20 +328,33 @@ test("a failed command's summary has its last words, without a secret that it fo
   expect((await server.status()).web1.failure.message).toMatch(/\(exit code 3\): bad pin \(secret\) \| giving up$/);
 });
 
-test('an agent reaches its server through a proxy, with the pinned authority', async () => {
-  const { server, agent, publish } = await fleet();
+test('through a proxy that cuts every connection, a download still ends, by going on where it stopped', async () => {
+  const { server, agent, publish, run, read } = await fleet();
   await publish('  tasks: [ping: {}]\n');
-  const tunnels = [];
-  const proxy = createServer().on('connect', ({ url }, socket) => {
-    tunnels.push(url);
+  await run();
+  const large = randomBytes(1_200_000).toString('base64');
+  await publish('  tasks:\n    - copy: { src: large, dest: "{{ out }}/large" }\n', '', { 'files/large': large });
+  const proxy = createServer().on('connect', (_, socket) => {
+    async function* firstMegabyte(chunks) {
+      let size = 0;
+      for await (const chunk of chunks) {
+        yield chunk;
+        size += chunk.length;
+        if (size > 1_000_000) return;
+      }
+    }
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    pipeline(socket, connect(server.port, '127.0.0.1'), socket, () => {});
+    const upstream = connect(server.port, '127.0.0.1');
+    socket.on('error', () => {}).pipe(upstream);
+    pipeline(upstream, firstMegabyte, socket, () => {});
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void proxy.close());
   const env = { ...agent.env, https_proxy: `http://127.0.0.1:${proxy.address().port}`, no_proxy: '', NO_PROXY: '' };
-  expect(await towline(['agent', 'once'], { env })).toMatchObject({ code: 0, stderr: '' });
-  expect(tunnels).toContain(`127.0.0.1:${server.port}`);
+  expect((await towline(['agent', 'once'], { env })).stderr).toContain('The last verified manifest runs');
+  // What had arrived and was not yet written when the line broke is asked for again.
+  for (let tries = 0; tries < 5 && !read('large'); tries++) await towline(['agent', 'once'], { env });
+  expect(read('large') === large).toBe(true);
 });
 
 test('hosts of a serial play take turns, from the first change through the handlers', async () => {
