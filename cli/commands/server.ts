@@ -17,7 +17,7 @@ import { Config } from '#shared/config/config.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { Connection, readLogin } from '../operator/connection.ts';
 import { duration } from '../operator/tables.ts';
-import { withProgress } from '../output/progress.ts';
+import { showProgress, withProgress } from '../output/progress.ts';
 import { writeNotice, writeOutput } from '../output/streams.ts';
 import { addVaultOptions, readVaultKeys, type VaultOptions, vaultSources } from '../vault-keys.ts';
 import { printWarning } from '../workspace.ts';
@@ -85,7 +85,9 @@ async function stoppedFolder(): Promise<string> {
 
 async function move(target: string): Promise<void> {
   const folder = await stoppedFolder();
-  const rows = await withProgress('Copying the data', () => moveStore(sqliteFile(folder), target));
+  const rows = await withProgress('Copying the data', () =>
+    moveStore(sqliteFile(folder), target, (table, copied) => showProgress(`Copying ${table}: ${copied} rows`)),
+  );
   writeOutput(
     `Copied ${rows} rows. Start the server with --database. Another replica needs the same vault password, or a copy of ${folder}/data.key.\n`,
   );

@@ -1,4 +1,3 @@
-import { isatty } from 'node:tty';
 import { printable } from '#shared/text/printable.ts';
 import { writeNotice } from './streams.ts';
 
@@ -24,9 +23,10 @@ function printPlain(): void {
 export function showProgress(text: string): void {
   const before = current;
   current = printable(text.replace(/\s+/g, ' '));
-  if (isatty(2)) {
-    // With wrapping off, the terminal itself cuts the line, however wide its characters are.
-    if (current !== before) writeNotice(`\r\x1b[K\x1b[?7l${current}\x1b[?7h`);
+  if (process.stderr.isTTY) {
+    const line = current.slice(0, (process.stderr.columns || 80) - 1);
+    // Wrapping is off meanwhile, since some characters are two columns wide.
+    if (current !== before) writeNotice(`\r\x1b[K\x1b[?7l${line}\x1b[?7h`);
     return;
   }
   // Work that never waits lets no timer fire, so each call looks too.

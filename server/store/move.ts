@@ -9,7 +9,9 @@ function batchOf(table: string): number {
   return table.startsWith('blob') ? 20 : 500;
 }
 
-async function copyTable(from: Database, to: Database, table: string): Promise<number> {
+type OnRows = (table: string, copied: number) => void;
+
+async function copyTable(from: Database, to: Database, table: string, onRows: OnRows): Promise<number> {
   for (let [copied, after] = [0, -1]; ; ) {
     const { rows } = await sql<{ place: number }>`
       select rowid as place, * from ${sql.table(table)} where rowid > ${after} order by rowid limit ${batchOf(table)}`.execute(
@@ -23,11 +25,12 @@ async function copyTable(from: Database, to: Database, table: string): Promise<n
     const values = rows.map((row) => sql`(${sql.join(Object.values(row).slice(1))})`);
     await sql`insert into ${sql.table(table)} (${sql.join(columns)}) values ${sql.join(values)}`.execute(to);
     [copied, after] = [copied + rows.length, last.place];
+    onRows(table, copied);
   }
 }
 
 /** Copies a SQLite store into an empty PostgreSQL one, all or nothing, and gives the number of rows. */
-export async function moveStore(file: string, url: string): Promise<number> {
+export async function moveStore(file: string, url: string, onRows: OnRows): Promise<number> {
   if (!existsSync(file)) throw new TowlineError(`There is no database at ${file}`);
   if (!/^postgres(ql)?:\/\//.test(url)) throw new TowlineError('The target must be a postgres:// URL');
   const source = await Store.open(file, () => {});
@@ -40,7 +43,7 @@ export async function moveStore(file: string, url: string): Promise<number> {
       }
       let rows = 0;
       for (const { name, columns } of await source.db.introspection.getTables()) {
-        rows += await copyTable(source.db, db, name);
+        rows += await copyTable(source.db, db, name, onRows);
         for (const { name: serial } of columns.filter((column) => column.isAutoIncrementing)) {
           await sql`select setval(pg_get_serial_sequence(${name}, ${serial}), max(${sql.ref(serial)})) from ${sql.table(name)}`.execute(
             db,
