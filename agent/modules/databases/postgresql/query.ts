@@ -107,7 +107,7 @@ export default defineModule({
   name: 'community.postgresql.postgresql_query',
   summary: 'Run SQL in PostgreSQL.',
   notes: [
-    'In check mode the SQL runs in a transaction that is then undone. SQL with a `COMMIT` or `ROLLBACK` of its own does not run, and counts as changed.',
+    'In check mode the SQL runs in a transaction that is then undone, as in Ansible: a sequence that it draws from still advances. SQL with a `COMMIT` or `ROLLBACK` of its own does not run, and counts as changed.',
   ],
   params,
   rules: { exclusive: [['positional_args', 'named_args']] },
