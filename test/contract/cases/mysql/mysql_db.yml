@@ -1,5 +1,6 @@
 reads: true
-probe: mariadb -Ne 'select schema_name, default_character_set_name, default_collation_name from information_schema.schemata order by 1'
+# The database q is left by the cases of mysql_query, if they have run.
+probe: mariadb -Ne 'select schema_name, default_character_set_name, default_collation_name from information_schema.schemata where schema_name != "q" order by 1'
 cases:
   - name: creates
     args: {name: shop, login_unix_socket: /run/mysqld/mysqld.sock}
