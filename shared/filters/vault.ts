@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { decodeText, encodeText } from '../python/codecs.ts';
 import { str } from '../python/repr.ts';
 import { expectString, truthy } from '../python/types.ts';
 import { TowlineError, Unsupported } from '../source/error.ts';
@@ -19,14 +20,14 @@ export const VAULT_FILTERS: Registry<Plugin> = {
       throw new Unsupported('wrap_object is not supported', { hint: "Write '!vault |' before the indented text." });
     }
     if (salt === '') throw new TowlineError('the salt is empty');
-    const plain = Buffer.from(expectString(text, 'what is encrypted'));
+    const plain = encodeText(expectString(text, 'what is encrypted'));
     return encrypt(plain, vaultKey(secret, label), salt === null ? undefined : Buffer.from(str(salt)));
   }),
 
   unvault: callPlugin(['secret', 'vault_id?'], ({ templar }, input, secret, label) => {
     const text = expectString(input, 'the vault');
     if (!isVault(text)) return text;
-    const plain = unlock(text, [vaultKey(secret, label)]).plain.toString();
+    const plain = decodeText(unlock(text, [vaultKey(secret, label)]).plain);
     templar.setting.onSecret(plain);
     return plain;
   }),

@@ -1,3 +1,4 @@
+import { decodeText } from '../python/codecs.ts';
 import { placed, TowlineError } from '../source/error.ts';
 import type { Position } from '../source/position.ts';
 import { remembered } from '../text/remembered.ts';
@@ -47,7 +48,7 @@ export class VaultValue extends Secret {
   ) {
     super(() => {
       try {
-        return vault.open(vaultText).toString();
+        return decodeText(vault.open(vaultText));
       } catch (error) {
         throw placed(error, at);
       }
