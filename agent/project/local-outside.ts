@@ -9,8 +9,7 @@ import { dict } from '#shared/values/plain.ts';
 import { homeOf } from '../host/passwd.ts';
 import { replacePrivateFile } from '../host/private-file.ts';
 import { diskFiles } from './disk-files.ts';
-
-const MAX_OUTPUT = 256 * 2 ** 20;
+import { MAX_OUTPUT, reasonOf } from './program-output.ts';
 
 function inspect(path: string): PathFacts | undefined {
   try {
@@ -42,7 +41,7 @@ export const localOutside: Outside = {
       stdio: ['ignore', 'pipe', 'inherit'],
       maxBuffer: MAX_OUTPUT,
     });
-    if (error) throw new TowlineError(`could not run a lookup's command: ${error.message}`);
+    if (error) throw new TowlineError(`a lookup's command failed: ${reasonOf(error)}`);
     return { rc: status ?? -1, stdout };
   },
 
@@ -51,7 +50,7 @@ export const localOutside: Outside = {
     const [program, ...args] = processCommand('url-lookup');
     const input = toJson(dict({ ...options, url }));
     const child = spawnSync(program, args, { input, encoding: 'utf8', maxBuffer: MAX_OUTPUT });
-    if (child.status !== 0) throw new TowlineError(child.error?.message ?? child.stderr.trim());
+    if (child.status !== 0) throw new TowlineError(child.error ? reasonOf(child.error) : child.stderr.trim());
     return child.stdout;
   },
 

@@ -102,20 +102,9 @@ function evaluateParsed(
   }
 }
 
-/** An expression's value, which is lazy and may be Undefined. `text` is what the node's offsets count in. */
-export function evaluateNode(
-  templar: Templar,
-  tree: Expression,
-  text: string,
-  at: Position | undefined,
-  isConditional: boolean,
-): Value {
-  return evaluateParsed(
-    templar,
-    { text, tree, mutates: mayMutate(tree) },
-    at,
-    isConditional ? 'conditional' : undefined,
-  );
+/** The value of one node of a tree, which is lazy and may be Undefined. */
+export function evaluateNode(templar: Templar, tree: Expression): Value {
+  return evaluateParsed(templar, { text: '', tree, mutates: mayMutate(tree) }, undefined, undefined);
 }
 
 export function evaluateExpression(

@@ -1,3 +1,4 @@
+import { CONTROL_ESCAPES } from '../python/literal.ts';
 import { ParseError } from '../source/error.ts';
 import { locate, type Position } from '../source/position.ts';
 import { authored, type RawDict } from '../values/value.ts';
@@ -19,7 +20,6 @@ const BLOCKS = [
   ['{#', '#}'],
 ] as const;
 const ESCAPE = /\\(?:U([\da-fA-F]{8})|u([\da-fA-F]{4})|x([\da-fA-F]{2})|([\\'"abfnrtv]))/g;
-const ESCAPED: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 interface Word {
   text: string;
@@ -73,7 +73,7 @@ function splitWords(text: string, at: Position | undefined): Word[] {
 
 function decodeEscapes(text: string): string {
   return text.replace(ESCAPE, (whole, long?: string, short?: string, byte?: string, letter?: string) => {
-    if (letter) return ESCAPED[letter] ?? letter;
+    if (letter) return CONTROL_ESCAPES[letter] ?? letter;
     const code = Number.parseInt((long ?? short ?? byte) as string, 16);
     return code <= 0x10ffff ? String.fromCodePoint(code) : whole;
   });

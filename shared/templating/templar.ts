@@ -92,7 +92,7 @@ export class Templar {
 
   /** The lazy value of one node of a parsed template, with no local names set. */
   evaluate(node: Expression): Value {
-    return evaluateNode(this, node, '', undefined, false);
+    return evaluateNode(this, node);
   }
 
   /** One item of a `when`, `until`, `changed_when`, `failed_when` or `that`. */

@@ -60,6 +60,12 @@ test('vault_encrypted knows an inline vault', () => {
   expect(evaluate('{{ [db.password is vault_encrypted, open is vault_encrypted] }}')).toEqual([true, false]);
 });
 
+test('a vault value keeps bytes that are not UTF-8, as in Ansible', () => {
+  const inline = encrypt(Buffer.from('caf\xe9', 'latin1'), KEY).replace(/^/gm, '  ');
+  const { evaluate } = project({ 'variables.yml': `word: !vault |\n${inline}` });
+  expect(evaluate('{{ word | b64encode }}')).toBe('Y2Fm6Q==');
+});
+
 test('tables saved with a byte order mark and CRLF read as clean ones', () => {
   const { evaluate } = project({ 'a.ini': '\ufeff[global]\r\nkey = é\r\n', 'a.csv': '\ufeffkey,é\r\n' });
   expect(evaluate("{{ lookup('ini', 'key file=a.ini') }}{{ lookup('csvfile', 'key file=a.csv delimiter=,') }}")).toBe(
@@ -92,6 +98,7 @@ test.each([
   'range(60) | combinations(30)',
   'range(1000) | product(repeat=4)',
   "q('sequence', 'count=1000000000')",
+  "lookup('pipe', 'head -c 268435457 /dev/zero')",
   "lookup('password', '/dev/null length=1000000000')",
 ])('%s is refused at once', (expression) => {
   expect(() => project().evaluate(`{{ ${expression} }}`)).toThrow(/limit/);
