@@ -35,6 +35,7 @@ test.each([
   ['towline vault decrypt small --output - > /dev/full', /output could not be written: ENOSPC/],
   [String.raw`towline status $'--\e[2J'`, /unknown option '--\\x1b\[2J'/],
   ['towline inventory --list -e @/dev/zero', /larger than the limit of 500 MiB/],
+  ['mkdir gone; cd gone; rmdir ../gone; towline inventory --list', /current folder no longer exists/],
   ['towline agent join - < /dev/zero', /larger than the limit of 1 MiB/],
   ['towline login localhost < /dev/zero', /longer than the limit of 1 MiB/],
   ['echo secret | towline vault encrypt_string -J', /no terminal to ask on/],

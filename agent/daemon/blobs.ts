@@ -29,8 +29,12 @@ export function digestFile(path: string): Hash {
   return digest;
 }
 
+/** What has damaged one has likely damaged more, and each would otherwise cost a run of its own. */
 function discard(hash: string): never {
-  rmSync(blobPath(hash), { force: true });
+  for (const name of namesIn(blobFolder()).filter((each) => !each.endsWith('.part'))) {
+    const path = join(blobFolder(), name);
+    if (digestFile(path).digest('hex') !== name) rmSync(path, { force: true });
+  }
   throw new TowlineError(`The stored blob ${hash} was damaged, and will be fetched again`);
 }
 

@@ -14,7 +14,7 @@ export interface Running {
 }
 
 /** There from the start of a run until its report is queued. */
-export const storedRunning: Stored<Running> = new Stored('running.json', 'casual');
+export const storedRunning: Stored<Running> = new Stored('running.json', 'casual', ['worker', 'job']);
 
 export type RunResult = Omit<PlanResult, 'plan'>;
 

@@ -50,7 +50,7 @@ export interface LastRun {
 }
 
 export const storedHistory: Stored<History> = new Stored('history.json', 'kept');
-export const storedLastRun: Stored<LastRun> = new Stored('last-run.json', 'casual');
+export const storedLastRun: Stored<LastRun> = new Stored('last-run.json', 'casual', ['endedAt', 'recap']);
 
 const FIRST_RETRY_SECONDS = { restored: 60, interrupted: 2 };
 const LONGEST_RETRY_SECONDS = 3600;

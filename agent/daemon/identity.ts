@@ -12,7 +12,12 @@ export interface Identity extends Pick<Invitation, 'url' | 'tls' | 'trust'> {
   readonly rotated?: number | undefined;
 }
 
-export const storedIdentity: Stored<Identity> = new Stored('identity.json', 'durable');
+export const storedIdentity: Stored<Identity> = new Stored('identity.json', 'durable', [
+  'url',
+  'trust',
+  'host',
+  'credential',
+]);
 
 export function enrolledIdentity(): Identity {
   const identity = storedIdentity.read();

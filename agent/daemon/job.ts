@@ -4,7 +4,7 @@ import type { PlanResult, Progress, Report, Trigger } from '#shared/wire/report.
 import { Stored } from './state.ts';
 
 /** The last manifest that was verified and whose blobs are all here. */
-export const storedManifest: Stored<Manifest> = new Stored('manifest.json', 'fetched');
+export const storedManifest: Stored<Manifest> = new Stored('manifest.json', 'fetched', ['sequence', 'schedule']);
 
 /** One run, as the supervisor hands it to a worker. */
 export interface Job {

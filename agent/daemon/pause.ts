@@ -18,17 +18,20 @@ export function describePause({ by, reason, until }: Pause): string {
   return `Paused by ${by}${until === null ? '' : ` until ${new Date(until).toISOString()}`}${reason ? `: ${reason}` : ''}`;
 }
 
+async function sendPause(client: Client, pause: Pause | null): Promise<void> {
+  await client.call(AGENT_ROUTES.pause, { method: 'PUT', body: { pause } });
+  storedSent.write(pause);
+}
+
 /** Tells the server if the local pause is not what it last heard. */
 export async function reportPause(client: Client): Promise<void> {
   const pause = localPause() ?? null;
-  if (JSON.stringify(pause) === JSON.stringify(storedSent.read() ?? null)) return;
-  await client.call(AGENT_ROUTES.pause, { method: 'PUT', body: { pause } });
-  storedSent.write(pause);
+  if (JSON.stringify(pause) !== JSON.stringify(storedSent.read() ?? null)) await sendPause(client, pause);
 }
 
 /** Pauses this host, or with null resumes it. Gives why the server has not been told yet, if it has not. */
 export async function pauseHere(pause: Pause | null): Promise<string | undefined> {
   const client = new Client(enrolledIdentity());
   storedPause.write(pause);
-  return reportPause(client).then(() => undefined, messageOf);
+  return sendPause(client, pause).then(() => undefined, messageOf);
 }

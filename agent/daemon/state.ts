@@ -60,6 +60,8 @@ export class Stored<T> {
   constructor(
     readonly name: string,
     private readonly keeping: Keeping,
+    /** A file whose value lacks one of these is damaged. */
+    private readonly required: readonly (keyof NonNullable<T>)[] = [],
   ) {}
 
   read(): T | undefined {
@@ -68,14 +70,16 @@ export class Stored<T> {
       try {
         const { format, value } = JSON.parse(readWhole(path).toString()) ?? {};
         if (typeof format !== 'number') throw new SyntaxError('no format');
-        if (format <= FORMAT) return value;
-        throw new TowlineError(`${path} was written by a newer Towline`, { hint: 'Upgrade the agent.' });
+        if (format > FORMAT)
+          throw new TowlineError(`${path} was written by a newer Towline`, { hint: 'Upgrade the agent.' });
+        if (this.required.some((key) => value?.[key] === undefined)) throw new SyntaxError('a field is missing');
+        return value;
       } catch (error) {
         if (error instanceof SyntaxError && ['durable', 'kept'].includes(this.keeping)) {
           throw new TowlineError(`${path} is damaged`, { hint: 'Restore it from a backup, or delete it.' });
         }
         if (errorCode(error) === 'EACCES') {
-          throw new TowlineError(`${path} cannot be read by this user`, { hint: 'Run the command as root.' });
+          throw new TowlineError(`${agentFolder()} cannot be read by this user`, { hint: 'Run the command as root.' });
         }
         if (!(error instanceof SyntaxError) && errorCode(error) !== 'ENOENT') throw error;
       }

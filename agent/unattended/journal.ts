@@ -19,7 +19,7 @@ interface Entries {
   stirred: Record<string, string[]>;
 }
 
-const stored = new Stored<Entries>('journal.json', 'kept');
+const stored = new Stored<Entries>('journal.json', 'kept', ['intents', 'stirred']);
 /** The same file. A full disk may keep a notifying task from its change, but must not stop all other repairs. */
 const onDisk = new Stored<Entries>(stored.name, 'durable');
 

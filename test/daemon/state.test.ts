@@ -4,9 +4,12 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { readBlob } from '#agent/daemon/blobs.ts';
 import { storedHistory } from '#agent/daemon/history.ts';
+import { storedIdentity } from '#agent/daemon/identity.ts';
 import { drainOutbox, enqueue } from '#agent/daemon/outbox.ts';
 import { fitted } from '#agent/daemon/recorder.ts';
+import { hashOf } from '#shared/wire/content.ts';
 import { ROOT, scratch, towline, writeFiles } from '../support/towline.ts';
 import { contentOf, manifestOf, newKeys, stateFolder } from './support.ts';
 
@@ -46,8 +49,17 @@ test('state from a newer release, or damaged state, is refused by name and left 
   const folder = stateFolder();
   writeFiles(folder, { 'history.json': '{"format":2,"value":{}}' });
   expect(() => storedHistory.read()).toThrow(/history.json was written by a newer Towline/);
-  writeFiles(folder, { 'history.json': '{"form' });
+  writeFiles(folder, { 'history.json': '{"form', 'identity.json': '{"format":1,"value":{"host":"web1"}}' });
+  expect(() => storedIdentity.read()).toThrow(/identity.json is damaged/);
   expect(() => storedHistory.read()).toThrow(/history.json is damaged/);
+});
+
+test('one damaged blob has all damaged ones dropped, to be fetched again', () => {
+  const folder = stateFolder();
+  const [one, other, sound] = ['a', 'b', 'c'].map((text) => hashOf(text));
+  writeFiles(join(folder, 'blobs'), { [one]: '', [other]: '', [sound]: 'c' });
+  expect(() => readBlob(one)).toThrow(/damaged/);
+  expect(readdirSync(join(folder, 'blobs'))).toEqual([sound]);
 });
 
 test('a full outbox drops uneventful runs first, and keeps its order', async () => {
