@@ -13,6 +13,7 @@ import { evaluateOrRefuse, revisionId, storedShare } from '../publishing/shares.
 import type { HostSummary } from '../routes/shapes.ts';
 import type { SecretUse } from '../scope/seam.ts';
 import type { Row } from '../store/tables.ts';
+import { offerPlans } from './queue.ts';
 
 export interface PlanBody {
   readonly content: ContentIndex | null;
@@ -71,7 +72,7 @@ export async function startPlan(fleet: Fleet, actor: string, request: PlanReques
       .values({ id: plan, revision, actor, ...times, warnings: JSON.stringify(warnings) })
       .execute();
     await inSlices(rows, (slice) => db.insertInto('plan_hosts').values(slice).execute());
-    await inSlices(asked, (names) => db.updateTable('hosts').set({ plan }).where('name', 'in', names).execute());
+    await offerPlans(db, asked);
     await audit(db, actor, 'plan', revision);
   });
   store.signal({ kind: 'wake', hosts: asked });
@@ -97,7 +98,7 @@ export async function planJob({ store, seal }: Fleet, { plan, name }: Caller): P
 export async function storePlanResult({ store, seal }: Fleet, host: string, answer: PlanResult): Promise<void> {
   const { plan } = answer;
   const result = seal.closeJson(answer, `plan result ${plan} ${host}`);
-  await store.write(async (db) => {
+  const next = await store.write(async (db) => {
     await db
       .updateTable('plan_hosts')
       .set({ result })
@@ -105,6 +106,7 @@ export async function storePlanResult({ store, seal }: Fleet, host: string, answ
       .where('host', '=', host)
       .where('skipped', 'is', null)
       .execute();
-    await db.updateTable('hosts').set({ plan: null }).where('name', '=', host).where('plan', '=', plan).execute();
+    return offerPlans(db, [host]);
   });
+  store.signal({ kind: 'wake', hosts: next });
 }

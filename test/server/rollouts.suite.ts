@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
 import { failure, fetchAll, sendFacts, site } from './fleet.ts';
 import { later } from './protocol.suite.ts';
 
@@ -124,6 +125,33 @@ export function rolloutSuite(open) {
     expect(await takers(hosts, next)).toEqual([]);
     later(61);
     expect(await takers(hosts, next)).toHaveLength(2);
+  });
+
+  test('plans that overlap are each put to a host, oldest first, and one that expires holds up no other', async () => {
+    const {
+      fleet,
+      hosts: [host],
+    } = await settled(EIGHT, names(1));
+    const ids = [];
+    for (const [version, seconds] of [
+      ['two', 600],
+      ['three', 60],
+      ['four', 600],
+    ]) {
+      const snapshot = await fleet.snapshot(site(version, EIGHT));
+      ids.push((await fleet.api.send('POST', '/plans', { snapshot, seconds, filter: host.name })).id);
+    }
+    const offered = () => host.pull(20).then(() => host.manifest.plan?.id);
+    const answer = (plan) => host.call('POST', AGENT_ROUTES.plans, { ...failure(), plan });
+    expect(await offered()).toBe(ids[0]);
+    const woken = offered();
+    await answer(ids[0]);
+    expect(await woken).toBe(ids[1]);
+    later(61);
+    expect(await offered()).toBe(ids[2]);
+    await answer(ids[2]);
+    const views = await Promise.all(ids.map((id) => fleet.api.get(`/plans/${id}`)));
+    expect(views).toMatchObject([1, 0, 1].map((answered) => ({ finished: true, answered })));
   });
 
   test("a waiting host is woken by a publish, and by a change in a peer's fact that it reads", async () => {
