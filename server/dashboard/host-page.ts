@@ -35,14 +35,14 @@ async function shownFacts(fleet: Fleet, host: string): Promise<object[]> {
 export function hostPage(app: App, fleet: Fleet): void {
   // A refresh is `brief`: it leaves out the facts and variables, which it does not replace.
   const schema = { params: Named, querystring: z.object({ brief: z.string().optional() }) };
-  app.get('/hosts/:host', { config: SIGNED_IN, schema }, async ({ params, query: { brief } }, reply) => {
+  app.get('/hosts/:host', { config: SIGNED_IN, schema }, async ({ params, query: { brief }, operator }, reply) => {
     const host = await findHost(fleet, params.host);
     return sendOperatorPage(fleet, reply, 'host', {
       ...{ title: host.host, section: 'Fleet', host, brief, canRun: canRun(host) },
       enrolled: host.status !== 'never-seen' && host.status !== 'revoked',
       notes: notesOf({ ...host, failure: null, pending_handlers: [] }),
       runs: await listRuns(fleet, { hosts: [host.host], limit: SHOWN_RUNS }),
-      variables: brief ? [] : await variablesOf(fleet, host.target_revision, host.host),
+      variables: brief ? [] : await variablesOf(fleet, host, operator.role === 'admin'),
       facts: brief ? [] : await shownFacts(fleet, host.host),
     });
   });

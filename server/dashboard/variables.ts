@@ -8,6 +8,7 @@ import type { RunArguments, WireLayer } from '#shared/wire/content.ts';
 import type { Fleet } from '../fleet.ts';
 import { REVISION_ROOT } from '../publishing/job.ts';
 import { storedShare } from '../publishing/shares.ts';
+import type { HostSummary } from '../routes/shapes.ts';
 
 interface ShownVariable {
   readonly name: string;
@@ -15,18 +16,19 @@ interface ShownVariable {
   readonly definitions: { value: string; origin: string }[];
 }
 
-/** Not every password is in the vault, and a read-only operator may have no right to the repository. */
+/** Not every password is in the vault. */
 const TELLING_NAME = /pass(w|phrase|$|_)|pwd|secret|token|credential|private|(^|_)key$|api_?key/i;
-const CREDENTIAL_IN_URL = /:\/\/[^/\s:@]*:[^/\s@]+@/;
+const TELLING_TEXT = /:\/\/[^/\s:@]*:[^/\s@]+@|PRIVATE KEY-----/;
 const MASK = new Secret(() => null);
 
-function masked(name: unknown, raw: Raw): Raw {
-  if (raw instanceof Template && /^\{\{\s*\w+\s*\}\}$/.test(raw.source)) return raw;
+/** No name tells that a webhook's address is a secret. So text is for admins, who could have any host print it. */
+function masked(name: unknown, raw: Raw, admin: boolean): Raw {
+  if (raw instanceof Template && /^\{\{\s*[a-z_]\w*\s*\}\}$/i.test(raw.source)) return raw;
   if (typeof raw === 'boolean' || raw === null) return raw;
   const text = raw instanceof Template ? raw.source : raw;
-  if (TELLING_NAME.test(String(name)) || (typeof text === 'string' && CREDENTIAL_IN_URL.test(text))) return MASK;
-  if (Array.isArray(raw)) return raw.map((item) => masked('', item));
-  return isDict(raw) ? new Map([...raw].map(([key, member]) => [key, masked(key, member)])) : raw;
+  if (TELLING_NAME.test(String(name)) || (typeof text === 'string' && (!admin || TELLING_TEXT.test(text)))) return MASK;
+  if (Array.isArray(raw)) return raw.map((item) => masked('', item, admin));
+  return isDict(raw) ? new Map([...raw].map(([key, member]) => [key, masked(key, member, admin)])) : raw;
 }
 
 function decoded({ name, values }: WireLayer): Layer {
@@ -34,7 +36,11 @@ function decoded({ name, values }: WireLayer): Layer {
 }
 
 /** The variables that the inventory and `-e` give a host. What `-e` gave may be secret, so it is never shown. */
-export async function variablesOf(fleet: Fleet, revision: string | null, host: string): Promise<ShownVariable[]> {
+export async function variablesOf(
+  fleet: Fleet,
+  { host, target_revision: revision }: HostSummary,
+  admin: boolean,
+): Promise<ShownVariable[]> {
   const content = revision === null ? undefined : (await storedShare(fleet, revision, host))?.content;
   if (!content) return [];
   const layers = await Promise.all(content.layers.map((hash) => fleet.blobs.readJson<WireLayer>(hash)));
@@ -53,7 +59,7 @@ export async function variablesOf(fleet: Fleet, revision: string | null, host: s
       extra.some((each) => each === layer)
         ? { value: written(MASK), origin: '-e' }
         : {
-            value: written(masked(name, raw)).replaceAll(REVISION_ROOT, '.'),
+            value: written(masked(name, raw, admin)).replaceAll(REVISION_ROOT, '.'),
             origin: at ? describePosition(at, REVISION_ROOT) : layer.name,
           },
     ),

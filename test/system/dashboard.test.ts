@@ -205,6 +205,9 @@ test("a host's page, its buttons, and what a read-only operator may do", async (
   const reader = await openTab(server);
   await reader.signIn((await server.run('token', '--operator', 'reader', '--read-only')).trim());
   await reader.follow('web1');
+  expect(await reader.text('#variables')).toMatch(
+    /False host_vars\/web1.yml:2[\s\S]*motto\s+\(secret\) host_vars\/web1.yml:1/,
+  );
   expect(await reader.page.locator('main button').count()).toBe(0);
   const csrf = await reader.page.locator('[name=csrf]').inputValue();
   expect((await reader.context.request.post('/hosts/web1/revoke', { form: { csrf } })).status()).toBe(403);
