@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import type { App } from '../app.ts';
 import type { Fleet } from '../fleet.ts';
-import { listHosts } from '../queries/hosts.ts';
-import { findRun, listRuns } from '../queries/runs.ts';
+import { findRun, searchRuns } from '../queries/runs.ts';
 import { failedTaskIndex } from '../reports/summary.ts';
 import { FilterText, NewestFirst, Numbered, RUN_STATUSES } from '../routes/shapes.ts';
 import { link, SIGNED_IN, sendOperatorPage } from './render.ts';
@@ -18,8 +17,7 @@ const Query = z.object({
 export function runPages(app: App, fleet: Fleet): void {
   app.get('/runs', { config: SIGNED_IN, schema: { querystring: Query } }, async ({ query }, reply) => {
     const { filter, status, after } = query;
-    const hosts = filter.trim() ? (await listHosts(fleet, filter)).map(({ host }) => host) : undefined;
-    const runs = await listRuns(fleet, { hosts, status: status || undefined, after, limit: PAGE_SIZE });
+    const runs = await searchRuns(fleet, { filter, status: status || undefined, after, limit: PAGE_SIZE });
     const older = runs.next && link('/runs', { ...query, after: runs.next });
     return sendOperatorPage(fleet, reply, 'runs', {
       title: 'Runs',

@@ -15,31 +15,50 @@ function member(data: Data | undefined, key: string): Data | undefined {
     : undefined;
 }
 
-/** One fact or a member of it, such as `default_ipv4.address`, for each host that has it. Both spellings of a name work. */
-export async function factOfEachHost(fleet: Fleet, path: string): Promise<Map<string, Data>> {
+/** A fact or a member of it, such as `default_ipv4.address`. Both spellings of a name work. */
+function parsePath(path: string): { name: string; read(stored: string): Data | undefined } {
   const [written = '', ...keys] = path.split('.');
-  const name = /^(ansible_)?local$/.test(written) ? 'ansible_local' : written.replace(/^ansible_/, '');
-  const values = new Map<string, Data>();
-  for (const [host, stored] of await readTopic(fleet, `fact ${name}`)) {
-    const value = keys.reduce<Data | undefined>(member, readFact(stored));
-    if (value !== undefined) values.set(host, value);
-  }
-  return values;
+  return {
+    name: /^(ansible_)?local$/.test(written) ? 'ansible_local' : written.replace(/^ansible_/, ''),
+    read: (stored) => keys.reduce<Data | undefined>(member, readFact(stored)),
+  };
+}
+
+export async function factOfEachHost(fleet: Fleet, path: string): Promise<Map<string, Data | undefined>> {
+  const { name, read } = parsePath(path);
+  return new Map((await readTopic(fleet, `fact ${name}`)).map(([host, stored]) => [host, read(stored)]));
 }
 
 /** The named facts of some hosts, or with no names all of them. */
-export async function factsOf(fleet: Fleet, hosts: readonly string[], paths: readonly string[]): Promise<HostFacts[]> {
-  const found = new Map(hosts.map((host): [string, [string, Data][]] => [host, []]));
-  for (const path of paths)
-    for (const [host, value] of await factOfEachHost(fleet, path)) found.get(host)?.push([path, value]);
-  await inSlices(paths.length > 0 ? [] : hosts, async (names) => {
-    const rows = await fleet.store.db
+export async function factsOf(
+  { store }: Fleet,
+  hosts: readonly string[],
+  paths: readonly string[],
+): Promise<HostFacts[]> {
+  const wanted = paths.map((path) => ({ path, ...parsePath(path) }));
+  const stored = new Map(hosts.map((host) => [host, new Map<string, string>()]));
+  await inSlices(hosts, async (slice) => {
+    const rows = await store.db
       .selectFrom('facts')
       .selectAll()
-      .where('host', 'in', names)
+      .where('host', 'in', slice)
+      .$if(wanted.length > 0, (query) =>
+        query.where(
+          'name',
+          'in',
+          wanted.map(({ name }) => name),
+        ),
+      )
       .orderBy('name')
       .execute();
-    for (const { host, name, value } of rows) found.get(host)?.push([name, readFact(value)]);
+    for (const { host, name, value } of rows) stored.get(host)?.set(name, value);
   });
-  return [...found].map(([host, facts]) => ({ host, facts: Object.fromEntries(facts) }));
+  return [...stored].map(([host, own]) => {
+    const named = wanted.map(({ path, name, read }) => [
+      path,
+      own.has(name) ? read(own.get(name) as string) : undefined,
+    ]);
+    const facts = wanted.length > 0 ? named : [...own].map(([name, value]) => [name, readFact(value)]);
+    return { host, facts: Object.fromEntries(facts) };
+  });
 }

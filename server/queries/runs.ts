@@ -6,6 +6,7 @@ import { unpackRun } from '../reports/packing.ts';
 import { RECAP_KEYS } from '../reports/summary.ts';
 import { moment, type NewestFirst, type Page, type RunDetail, type RunSummary, toPage } from '../routes/shapes.ts';
 import type { Row } from '../store/tables.ts';
+import { listHosts } from './hosts.ts';
 
 const COLUMNS = ['host', 'status', 'revision', 'cause', 'checked', 'started_at', 'milliseconds', 'recap'] as const;
 
@@ -51,6 +52,15 @@ export async function listRuns({ store }: Fleet, { hosts, status, after, limit }
     .limit(limit + 1)
     .execute();
   return toPage(rows.map(summarise), limit, ({ id }) => id);
+}
+
+/** The runs of the hosts that pass a filter. */
+export async function searchRuns(
+  fleet: Fleet,
+  { filter, ...query }: Omit<RunQuery, 'hosts'> & { readonly filter: string },
+): Promise<Page<RunSummary>> {
+  const hosts = filter.trim() ? (await listHosts(fleet, filter)).map(({ host }) => host) : undefined;
+  return listRuns(fleet, { ...query, hosts });
 }
 
 export async function findRun({ store }: Fleet, id: number): Promise<RunDetail> {

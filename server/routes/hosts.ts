@@ -7,7 +7,7 @@ import { askForNewCredentials, convergeHosts, pauseHosts, resumeHosts } from '..
 import { factsOf } from '../queries/facts.ts';
 import { overview } from '../queries/history.ts';
 import { canRun, findHost, listHosts, selectHosts, watchConverge } from '../queries/hosts.ts';
-import { findRun, listRuns } from '../queries/runs.ts';
+import { findRun, searchRuns } from '../queries/runs.ts';
 import { API, operation } from './operation.ts';
 import {
   ByName,
@@ -30,7 +30,12 @@ import {
 
 const HostQuery = ByName.extend({ filter: FilterText });
 const FactQuery = HostQuery.extend({
-  names: z.string().max(2000).default('').describe('Facts parted by commas, such as default_ipv4.address.'),
+  names: z
+    .string()
+    .max(2000)
+    .regex(/^\P{C}*$/u, "a fact's name has no control character")
+    .default('')
+    .describe('Facts parted by commas, such as default_ipv4.address.'),
 });
 const RunQuery = NewestFirst.extend({ filter: FilterText, status: z.enum(RUN_STATUSES).optional() });
 /** An empty filter would match every host, which an action must be told in so many words. */
@@ -80,11 +85,7 @@ export function queryRoutes(app: App, fleet: Fleet): void {
   app.get(
     `${API}/runs`,
     operation('read-only', 'List runs, newest first', { querystring: RunQuery }, pageOf(RunSummary)),
-    async ({ query }) =>
-      listRuns(fleet, {
-        ...query,
-        hosts: query.filter.trim() ? names(await listHosts(fleet, query.filter)) : undefined,
-      }),
+    ({ query }) => searchRuns(fleet, query),
   );
   app.get(
     `${API}/runs/:id`,
