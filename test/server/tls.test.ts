@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Agent } from 'undici';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { certifyAuthority, certifyServer, newTlsKey } from '#server/keys/certificates.ts';
 import { SimulatedHost } from '../../bench/simulated-host.ts';
 import { scratch } from '../support/towline.ts';
@@ -23,4 +23,23 @@ test('plain HTTP works on loopback only', async () => {
     true,
     200,
   ]);
+});
+
+test.each([
+  ['its connection', {}, [429, 401]],
+  ['what the proxy adds', { behindProxy: true, url: 'https://towline.example.com' }, [401, 429]],
+])('a stranger is known by %s, whatever else it claims', async (_name, options, expected) => {
+  const fleet = await openFleet(options);
+  const lines = [2, 3].map(
+    (last) => new Agent({ connect: { ca: fleet.login.authority }, localAddress: `127.0.0.${last}` }),
+  );
+  onTestFinished(() => Promise.all(lines.map((line) => line.destroy())).then(() => {}));
+  async function knock(line, forwarded) {
+    const headers = { 'x-forwarded-for': forwarded };
+    const { statusCode, body } = await line.request({ origin: fleet.url, method: 'GET', path: '/api/v1/me', headers });
+    await body.dump();
+    return statusCode;
+  }
+  for (let count = 0; count < 20; count++) await knock(lines[0], `192.0.2.${count}, 198.51.100.1`);
+  expect([await knock(lines[0], '198.51.100.2'), await knock(lines[1], '198.51.100.1')]).toEqual(expected);
 });

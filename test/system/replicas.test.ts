@@ -6,6 +6,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Agent } from 'undici';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { certifyAuthority, certifyServer, newTlsKey } from '#server/keys/certificates.ts';
 import { authorityPem, parseJoinString } from '#shared/wire/enrolment.ts';
 import { SimulatedHost } from '../../bench/simulated-host.ts';
 import { fetchAll, openFleet, site } from '../server/fleet.ts';
@@ -68,12 +69,11 @@ async function freePort() {
   return port;
 }
 
-function balance(port, replicas) {
+function startNginx(settings, files = {}) {
   const root = unpackNginx();
-  const upstreams = replicas.map((replica) => `server 127.0.0.1:${replica.port};`).join(' ');
   const folder = scratch({
-    'nginx.conf': `load_module ${root}${STREAM_MODULE}; daemon off; pid pid; events {}
-      stream { upstream towline { ${upstreams} } server { listen 127.0.0.1:${port}; proxy_pass towline; } }`,
+    ...files,
+    'nginx.conf': `load_module ${root}${STREAM_MODULE}; daemon off; user root; pid pid; events {} ${settings}`,
   });
   const nginx = spawn(join(root, 'usr/sbin/nginx'), ['-p', folder, '-c', 'nginx.conf', '-e', 'log'], {
     stdio: 'ignore',
@@ -85,7 +85,8 @@ test('with two replicas behind nginx, killing one under load loses no acknowledg
   const [port, inventory] = [await freePort(), '[web]\nweb[1:40]\n'];
   const args = ['--database', postgres.newDatabase(), '--url', `https://127.0.0.1:${port}`];
   const [doomed, survivor] = await Promise.all([startServer(args), startServer(args)]);
-  balance(port, [doomed, survivor]);
+  const upstreams = [doomed, survivor].map((replica) => `server 127.0.0.1:${replica.port};`).join(' ');
+  startNginx(`stream { upstream towline { ${upstreams} } server { listen 127.0.0.1:${port}; proxy_pass towline; } }`);
   await doomed.run('publish', scratch(site('one', inventory)));
   const invitation = parseJoinString(await survivor.run('token', 'web*', '--uses', '40'));
   const line = new Agent({ connect: { ca: authorityPem(invitation.trust) } });
@@ -125,6 +126,36 @@ test('with two replicas behind nginx, killing one under load loses no acknowledg
   );
   expect([beforeKill > 0, acknowledged.length > beforeKill]).toEqual([true, true]);
   expect(acknowledged.filter((id) => !stored.has(id))).toEqual([]);
+});
+
+test('behind nginx with a certificate of its own, an agent joins and runs, and a stranger is known by its address', async () => {
+  const [port, authority, key] = [await freePort(), { name: 'Company CA', key: newTlsKey() }, newTlsKey()];
+  const [url, ca] = [`https://127.0.0.1:${port}`, await certifyAuthority(authority)];
+  const server = await startServer(['--behind-proxy', '--url', url]);
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`);
+  startNginx(
+    `http { access_log off; ${temporary.join(' ')}
+      server { listen 127.0.0.1:${port} ssl; ssl_certificate cert; ssl_certificate_key key;
+        location / { proxy_pass ${server.login.url}; proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for; } } }`,
+    { key, cert: await certifyServer(key, authority, ['127.0.0.1']) },
+  );
+  async function knock(localAddress) {
+    const line = new Agent({ connect: { ca }, localAddress });
+    const { statusCode } = await line.request({ origin: url, method: 'GET', path: '/api/v1/me' });
+    await line.destroy();
+    return statusCode;
+  }
+  await vi.waitFor(() => knock('127.0.0.2'), 10_000);
+  for (let count = 1; count < 20; count++) await knock('127.0.0.2');
+  expect([await knock('127.0.0.2'), await knock('127.0.0.3')]).toEqual([429, 401]);
+
+  await server.run('publish', scratch(site('one')));
+  const joining = ['agent', 'join', (await server.run('token', 'web1')).trim()];
+  const untrusting = { TOWLINE_AGENT_DIR: scratch() };
+  expect((await towline(joining, { env: untrusting })).stderr).toContain('certificate');
+  const env = { ...untrusting, NODE_EXTRA_CA_CERTS: join(scratch({ ca }), 'ca') };
+  for (const args of [joining, ['agent', 'once']]) expect(await towline(args, { env })).toMatchObject({ code: 0 });
+  expect((await server.status()).web1.status).toBe('converged');
 });
 
 test('a converge on one replica wakes the agents of another, also after PostgreSQL restarts', async () => {
