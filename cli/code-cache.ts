@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
-import { replacePrivateFile } from '#agent/host/private-file.ts';
 import { cacheFolder } from '#shared/folders.ts';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { PROGRAM_FOLDER } from '#shared/program.ts';
 import { remembered } from '#shared/text/remembered.ts';
 

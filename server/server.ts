@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import type { Server } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import type { ProjectFiles } from '#shared/project/files.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
@@ -21,6 +22,7 @@ import { Keyring } from './keys/keyring.ts';
 import { type CertificateFiles, Tls } from './keys/tls.ts';
 import { operationChores } from './operations/chores.ts';
 import { coalesced } from './pacing.ts';
+import { passExpiredPlans } from './plans/queue.ts';
 import { Evaluator } from './publishing/evaluator.ts';
 import { pollGit } from './publishing/following.ts';
 import { refreshShares } from './publishing/shares.ts';
@@ -64,7 +66,7 @@ const ACCEPT_BACKLOG = 4096;
 
 function keyFile(folder: string): Buffer {
   const file = dataKeyFile(folder);
-  if (!existsSync(file)) writeFileSync(file, randomBytes(32), { mode: 0o600, flag: 'wx', flush: true });
+  if (!existsSync(file)) replacePrivateFile(file, randomBytes(32), { flush: true });
   return readFileSync(file);
 }
 
@@ -125,6 +127,7 @@ function startChores(fleet: Fleet, options: ServerOptions, renew: () => Promise<
     fleet.refreshShares,
     fleet.pollGit,
     coalesced(() => liftExpiredPauses(fleet)),
+    coalesced(() => passExpiredPlans(fleet)),
     ...operationChores(fleet, options),
   ];
   const takeKeys = coalesced(async () => {

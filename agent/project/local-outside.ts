@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { lstatSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { processCommand } from '#shared/program.ts';
 import { toJson } from '#shared/python/json.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Outside, PathFacts } from '#shared/templating/setting.ts';
 import { dict } from '#shared/values/plain.ts';
 import { homeOf } from '../host/passwd.ts';
-import { replacePrivateFile } from '../host/private-file.ts';
 import { diskFiles } from './disk-files.ts';
 import { MAX_OUTPUT, reasonOf } from './program-output.ts';
 

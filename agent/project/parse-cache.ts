@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '#shared/folders.ts';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { VERSION } from '#shared/program.ts';
 import { type ParseCache, type Parsed, TREE_FORMAT } from '#shared/yaml/tree.ts';
-import { replacePrivateFile } from '../host/private-file.ts';
 
 const KEPT_MS = 14 * 24 * 3600 * 1000;
 

@@ -1,5 +1,4 @@
 import { timingSafeEqual } from 'node:crypto';
-import { finished } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import { USER_HEADER } from '#shared/wire/operator-token.ts';
@@ -7,6 +6,7 @@ import { AGENT_HEADERS } from '#shared/wire/protocol.ts';
 import type { Fleet } from '../fleet.ts';
 import { type Caller, callerOf, noteContact } from '../hosts/caller.ts';
 import { Refusal } from '../refusal.ts';
+import { Load } from './load.ts';
 import { type Operator, operatorOfSession, operatorOfToken } from './operators.ts';
 
 /** Who may call a route. A route that does not say is closed to all. */
@@ -30,8 +30,6 @@ declare module 'fastify' {
 
 export const SESSION_COOKIE = 'towline_session';
 
-/** Past this many waiting writes, agents are told to come back later. */
-const MAX_BACKLOG = 2000;
 const MAX_FAILURES = 20;
 const FAILURE_SECONDS = 60;
 
@@ -57,35 +55,13 @@ export function unknownAgent(): Refusal {
   );
 }
 
-/** An agent sends one report at a time. Each is held in memory whole, so one host may not send many at once. */
-const MAX_UPLOADS = 8;
-const uploads = new Map<string, number>();
-
-function countUpload(host: string, reply: FastifyReply): void {
-  const count = uploads.get(host) ?? 0;
-  if (count >= MAX_UPLOADS) {
-    reply.header('retry-after', 1);
-    throw new Refusal(429, `A host may send at most ${MAX_UPLOADS} requests at once`);
-  }
-  uploads.set(host, count + 1);
-  // Unlike a listener, this is called even if the client has already gone.
-  finished(reply.raw, () => {
-    const left = (uploads.get(host) ?? 1) - 1;
-    if (left > 0) uploads.set(host, left);
-    else uploads.delete(host);
-  });
-}
-
-async function admitAgent(fleet: Fleet, request: FastifyRequest, reply: FastifyReply): Promise<void> {
-  if (fleet.store.backlog > MAX_BACKLOG) {
-    reply.header('retry-after', 5 + Math.floor(Math.random() * 25));
-    throw new Refusal(503, 'The server is busy');
-  }
+async function admitAgent(fleet: Fleet, load: Load, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  load.admit(reply);
   request.wakesBefore = fleet.polls.wakes;
   const caller = await callerOf(fleet, bearerOf(request));
   if (!caller) throw unknownAgent();
   request.caller = caller;
-  if (request.method !== 'GET') countUpload(caller.name, reply);
+  if (request.method !== 'GET') load.admitUpload(caller.name, request, reply);
 }
 
 /** Notes that the caller is alive. `wait` is that of a manifest request. */
@@ -133,12 +109,13 @@ function checkCsrf(fleet: Fleet, request: FastifyRequest): void {
 
 /** Checks every request before its body is read. Register it after the cookie plugin, and before any route. */
 export function guard(app: FastifyInstance, fleet: Fleet): void {
+  const load = new Load(fleet.store);
   app.decorateRequest('caller');
   app.decorateRequest('wakesBefore', 0);
   app.decorateRequest('operator');
   app.addHook('onRequest', async (request, reply) => {
     const { access } = request.routeOptions.config;
-    if (access === 'agent') return admitAgent(fleet, request, reply);
+    if (access === 'agent') return admitAgent(fleet, load, request, reply);
     if (access === 'admin' || access === 'read-only') return admitOperator(fleet, request, reply);
     if (access !== 'open' && !request.is404) throw new Refusal(403, 'This route is closed');
     return undefined;

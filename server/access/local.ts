@@ -1,4 +1,5 @@
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { INTERNAL_NAME } from '../address.ts';
 import type { Fleet } from '../fleet.ts';
 import { type Login, localLoginFile } from '../folder.ts';
@@ -24,7 +25,6 @@ export async function writeLocalLogin(fleet: Fleet, url: string): Promise<Login>
     authority: fleet.keys.authorities.at(-1),
     servername: INTERNAL_NAME,
   };
-  await writeFile(`${file}.new`, JSON.stringify(login), { mode: 0o600, flush: true });
-  await rename(`${file}.new`, file);
+  replacePrivateFile(file, JSON.stringify(login), { flush: true });
   return login;
 }

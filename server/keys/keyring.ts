@@ -1,6 +1,7 @@
 import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes, X509Certificate } from 'node:crypto';
 import type { Trust } from '#shared/wire/enrolment.ts';
 import { type Purpose, publicKeyText, type Signed, signDocument } from '#shared/wire/signed.ts';
+import { audit } from '../access/audit.ts';
 import type { Seal } from '../store/seal.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
 import type { Store } from '../store/store.ts';
@@ -95,10 +96,12 @@ export class Keyring {
     [this.keys, this.signer] = [keys, createPrivateKey(keys.signingKey)];
   }
 
-  async rotate(): Promise<void> {
-    await this.store.write(async (db) =>
-      writeSetting(db, this.seal, 'keys', await nextKeys(await readSetting<Keys>(db, this.seal, 'keys'))),
-    );
+  async rotate(actor: string): Promise<void> {
+    await this.store.write(async (db) => {
+      const keys = await nextKeys(await readSetting<Keys>(db, this.seal, 'keys'));
+      await writeSetting(db, this.seal, 'keys', keys);
+      await audit(db, actor, 'rotate keys', `generation ${keys.trust.serial}`);
+    });
     await this.reload();
     this.store.signal({ kind: 'keys' });
   }

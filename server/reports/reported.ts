@@ -55,7 +55,7 @@ export async function noteExports(
   before: Buffer | null,
   exports: Encoded,
 ): Promise<boolean> {
-  const [text, place] = [JSON.stringify(exports), `exports ${host}`];
+  const [text, place] = [JSON.stringify(encode(decodeData(exports))), `exports ${host}`];
   if (before && seal.open(before, place).toString() === text) return false;
   await db
     .updateTable('hosts')

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Count, HostName, Id } from '#shared/wire/fields.ts';
-import { audit } from '../access/audit.ts';
 import { invite, withdrawInvitation } from '../access/enrolment.ts';
 import { addOperator, openSession, removeOperator } from '../access/operators.ts';
 import type { App } from '../app.ts';
@@ -109,8 +108,7 @@ export function accessRoutes(app: App, fleet: Fleet): void {
     `${API}/keys/rotate`,
     operation('admin', 'Replace the signing key and the CA', {}, z.object({ serial: z.int() })),
     async ({ operator }) => {
-      await keys.rotate();
-      await store.write((db) => audit(db, operator.actor, 'rotate keys', `generation ${keys.trust.serial}`));
+      await keys.rotate(operator.actor);
       return { serial: keys.trust.serial };
     },
   );

@@ -7,7 +7,7 @@ import { startServer } from '#server/server.ts';
 import { dict } from '#shared/values/plain.ts';
 import { encode } from '#shared/wire/codec.ts';
 import { partHashes } from '#shared/wire/content.ts';
-import { authorityPem, parseJoinString } from '#shared/wire/enrolment.ts';
+import { parseJoinString } from '#shared/wire/enrolment.ts';
 import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
 import { SimulatedHost } from '../../bench/simulated-host.ts';
 import { Connection } from '../../cli/operator/connection.ts';
@@ -54,16 +54,25 @@ export async function openFleet({ folder = join(scratch(), 'server'), password =
   const server = await startServer({ folder, disk: diskFiles, log, vaultKeys, listen: '127.0.0.1:0', ...options });
   let stopped: Promise<void> | undefined;
   const stop = () => (stopped ??= server.stop());
-  const line = new Agent({ connect: { ca: authorityPem(server.fleet.keys.trust) } });
-  onTestFinished(async () => {
-    await stop();
-    await line.destroy();
+  onTestFinished(stop);
+  const fleet = fleetAt(server.login, folder);
+  return Object.assign(fleet, server, {
+    logged,
+    stop,
+    async rollout() {
+      await server.fleet.stepRollout();
+      return (await fleet.api.get('/fleet')).rollout;
+    },
   });
-  const api = new Connection(server.login);
+}
+
+/** The operator's and the hosts' side of a server, wherever it runs. */
+export function fleetAt(login, folder) {
+  const line = new Agent({ connect: { ca: login.authority } });
+  onTestFinished(() => line.destroy());
+  const api = new Connection(login);
   const fleet = {
-    ...server,
-    ...{ folder, api, line, logged, stop },
-    url: server.login.url,
+    ...{ login, folder, api, line, url: login.url },
     invite: async (request) => parseJoinString((await api.send('POST', '/join-strings', request)).join),
     async enrol(...names) {
       const hosts = [];
@@ -78,15 +87,11 @@ export async function openFleet({ folder = join(scratch(), 'server'), password =
       const snapshot = await fleet.snapshot(files, flags);
       return (await api.send('POST', '/rollouts', { snapshot, source: 'test', all })).rollout;
     },
-    async rollout() {
-      await server.fleet.stepRollout();
-      return (await api.get('/fleet')).rollout;
-    },
     hosts: async (filter = '') =>
       Object.fromEntries((await api.list('/hosts', { filter })).map((host) => [host.host, host])),
     /** A request as anyone might make it. */
     async request(method, path, { headers = {}, body = undefined } = {}) {
-      const answer = await line.request({ origin: server.login.url, method, path, headers, body });
+      const answer = await line.request({ origin: login.url, method, path, headers, body });
       return { status: answer.statusCode, headers: answer.headers, text: await answer.body.text() };
     },
   };

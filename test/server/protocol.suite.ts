@@ -1,9 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import { PassThrough } from 'node:stream';
 import { Agent } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { storeReport } from '#server/reports/runs.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { openManifest } from '#shared/wire/manifest.ts';
 import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
+import { Report } from '#shared/wire/report.ts';
 import { SimulatedHost } from '../../bench/simulated-host.ts';
 import { Connection, loginWith } from '../../cli/operator/connection.ts';
 import { failure, fetchAll, sendFacts, site } from './fleet.ts';
@@ -277,18 +280,51 @@ export function protocolSuite(open) {
 
   test('a server that cannot keep up tells agents when to come back', async () => {
     const fleet = await open();
-    const [host] = await fleet.enrol('web1');
-    let release = () => {};
-    const stuck = new Promise((resolve) => (release = resolve));
-    const writes = [fleet.fleet.store.write(() => stuck)];
-    const reports = Array.from({ length: 9 }, () => statusOf(host.report({ sequence: 1, revision: 'one' })));
+    const [host, other] = await fleet.enrol('web1', 'web2');
+    await other.pull();
+    const run = { sequence: 1, revision: 'one' };
+    const release = holdWrites(fleet);
+    const reports = Array.from({ length: 9 }, () => statusOf(host.report(run)));
     expect(await Promise.race(reports)).toBe(429);
-    writes.push(...Array.from({ length: 2001 }, () => fleet.fleet.store.write(async () => {})));
-    const { status, headers } = await host.pull();
+    expect(await statusOf(other.pull())).toBe(304);
+    const report = Report.parse({
+      ...failure(),
+      ...run,
+      id: 'one',
+      trigger: 'schedule',
+      startedAt: 0,
+      milliseconds: 1,
+    });
+    const writes = Array.from({ length: 2300 }, (_, index) =>
+      storeReport(fleet.fleet, { name: `host${index}`, state: null }, report, 0),
+    );
+    const { status, headers } = await other.pull();
     release();
     await Promise.all([...writes, ...reports]);
     expect([status, Number(headers['retry-after']) > 0]).toEqual([503, true]);
-    expect(await statusOf(host.report({ sequence: 1, revision: 'one' }))).toBe(204);
+    expect(await statusOf(host.report(run))).toBe(204);
+  });
+
+  test('large reports are taken a few at a time, and hold up no small one', async () => {
+    const fleet = await open();
+    const [late, ...hosts] = await fleet.enrol('late', 'a', 'b', 'c', 'd');
+    const large = { sequence: 1, revision: 'one', warnings: ['x'.repeat(70_000)] };
+    const stalled = hosts.map(({ credential }) => {
+      const headers = { authorization: `Bearer ${credential}`, 'content-type': 'application/json' };
+      const body = new PassThrough();
+      body.write('{');
+      return { body, answer: fleet.request('POST', AGENT_ROUTES.reports, { headers, body }) };
+    });
+    await vi.waitFor(
+      async () =>
+        expect(await late.report(large)).toMatchObject({ status: 503, headers: { 'retry-after': expect.any(String) } }),
+      { timeout: 10_000, interval: 200 },
+    );
+    expect([await statusOf(hosts[0].report(large)), await statusOf(late.report({ ...large, warnings: [] }))]).toEqual([
+      429, 204,
+    ]);
+    for (const { body, answer } of stalled) await (body.end() && answer);
+    expect(await statusOf(late.report(large))).toBe(204);
   });
 
   test('reports that arrive together are each stored for their own host, and the newest makes its status', async () => {

@@ -26,9 +26,9 @@ async function must(args, options) {
 }
 
 /** A real `towline server` on a free port of loopback, with its data in a scratch folder. It needs no root. */
-export async function startServer(args = [], { folder = scratch(), port = 0 } = {}) {
+export async function startServer(args = [], { folder = scratch(), port = 0, more = {} } = {}) {
   const env = { TOWLINE_SERVER_DIR: folder };
-  const running = spawnTowline(['server', '--listen', `127.0.0.1:${port}`, ...args], env);
+  const running = spawnTowline(['server', '--listen', `127.0.0.1:${port}`, ...args], { ...env, ...more });
   await new Promise((resolve, reject) => {
     running.child.stdout.on('data', () => running.output().includes('"msg":"serving"') && resolve(undefined));
     running.exited.then(() => reject(new Error(`the server ended: ${running.output()}`)));

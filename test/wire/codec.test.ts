@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { repr } from '#shared/python/repr.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
-import { OMIT, Secret, Template, tuple, Withheld } from '#shared/values/value.ts';
+import { OMIT, Secret, Template, tuple, Undefined, Withheld } from '#shared/values/value.ts';
 import { decodeData, decodeTrusted, encode } from '#shared/wire/codec.ts';
 import { loadYaml } from '#shared/yaml/load.ts';
 
@@ -71,3 +71,40 @@ test.each(
 )('what a host sends is data or is refused: %#', (encoded) => {
   expect(() => decodeData(encoded)).toThrow(TowlineError);
 });
+
+const FORMS = ['dict', 'list', 'tuple', 'int', 'float', 'date', 'object', 'str', 'repr', 'at', 'places'];
+const SIGNED_FORMS = ['template', 'inProject', 'secret', 'withheld', 'undefined', 'omit'];
+const { damaged } = fc.letrec((tie) => ({
+  damaged: fc.oneof(
+    { maxDepth: 4 },
+    fc.oneof(
+      fc.jsonValue({ maxDepth: 0 }),
+      fc.stringMatching(/^-?\d{0,20}$|^\d{4}-[01]\d-[0-3]\d(T\d\d:\d\d(\+\d\d:\d\d)?)?$/),
+    ),
+    fc.array(tie('damaged'), { maxLength: 4 }),
+    fc.dictionary(fc.constantFrom(...FORMS, ...SIGNED_FORMS), tie('damaged'), { maxKeys: 1 }),
+    fc.dictionary(fc.constantFrom(...FORMS), tie('damaged'), { maxKeys: 3 }),
+  ),
+}));
+
+function isInert(given) {
+  if (given instanceof Map || Array.isArray(given)) return [...given].every(isInert);
+  return given !== OMIT && ![Template, Secret, Withheld, Undefined].some((kind) => given instanceof kind);
+}
+
+test('whatever a host sends is refused clearly, or is inert data that can be stored and read again', () => {
+  const outcomes = new Set();
+  const property = fc.property(damaged, (encoded) => {
+    let decoded: unknown;
+    try {
+      decoded = decodeData(sent(encoded));
+    } catch (error) {
+      outcomes.add('refused');
+      return error instanceof TowlineError;
+    }
+    outcomes.add('read');
+    return isInert(decoded) && repr(decodeData(sent(encode(decoded)))) === repr(decoded);
+  });
+  fc.assert(property, { seed: 1, numRuns: process.env.TOWLINE_FUZZ ? 1_000_000 : 2000 });
+  expect(outcomes.size).toBe(2);
+}, 600_000);

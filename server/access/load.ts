@@ -1,0 +1,53 @@
+import { finished } from 'node:stream';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Refusal } from '../refusal.ts';
+import type { Store } from '../store/store.ts';
+
+/** Past this many waiting writes, agents are told to come back later. */
+const MAX_BACKLOG = 2000;
+/** An agent sends one report at a time. */
+const MAX_UPLOADS = 8;
+/** Each body is held in memory several times over, and a bad revision can have a whole fleet send large ones at once. */
+const MAX_BYTES = 32 * 2 ** 20;
+/** A body up to this size is always taken, so that slow senders of large ones shut nobody else out. */
+const SMALL_BYTES = 64 * 1024;
+
+function busy(reply: FastifyReply): never {
+  reply.header('retry-after', 5 + Math.floor(Math.random() * 25));
+  throw new Refusal(503, 'The server is busy');
+}
+
+/** Turns agents away, with a time to come back, rather than fall ever further behind or run out of memory. */
+export class Load {
+  /** For each host, the bytes that each of its uploads counts for. */
+  private readonly uploads = new Map<string, number[]>();
+  private bytes = 0;
+
+  constructor(private readonly store: Store) {}
+
+  admit(reply: FastifyReply): void {
+    if (this.store.backlog > MAX_BACKLOG) busy(reply);
+  }
+
+  admitUpload(host: string, { headers, routeOptions }: FastifyRequest, reply: FastifyReply): void {
+    const size = Math.min(Number(headers['content-length'] ?? Number.POSITIVE_INFINITY), routeOptions.bodyLimit);
+    const [bytes, own] = [size > SMALL_BYTES ? size : 0, this.uploads.get(host) ?? []];
+    if (own.length >= MAX_UPLOADS || (bytes > 0 && own.some(Boolean))) {
+      reply.header('retry-after', 1);
+      throw new Refusal(
+        429,
+        `A host may send at most ${MAX_UPLOADS} requests at once, and one of them over ${SMALL_BYTES / 1024} KiB`,
+      );
+    }
+    if (this.bytes + bytes > MAX_BYTES) busy(reply);
+    own.push(bytes);
+    this.uploads.set(host, own);
+    this.bytes += bytes;
+    // Unlike a listener, this is called even if the client has already gone.
+    finished(reply.raw, () => {
+      this.bytes -= bytes;
+      own.splice(own.indexOf(bytes), 1);
+      if (own.length === 0) this.uploads.delete(host);
+    });
+  }
+}
