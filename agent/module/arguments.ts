@@ -5,7 +5,10 @@ import { layoutOf } from './layout.ts';
 import { Failure, fail } from './module.ts';
 import type { Args, Param, Params, Rules, Spec } from './params.ts';
 
-/** What the task gave, by main name. A null is as good as nothing, and an alias beats the main name, as in Ansible. */
+/**
+ * What the task gave, by main name. As in Ansible, an alias beats the main name, and a null is as good as nothing,
+ * except that it is empty text where text is required: a lookup with `errors='ignore'` gives such a null.
+ */
 function givenArguments(
   spec: Pick<Spec, 'name' | 'params'> & { readonly freeForm?: string },
   args: Dict,
@@ -13,11 +16,12 @@ function givenArguments(
   const names = layoutOf(spec.params).spellings;
   const given = new Map<string, Value>();
   const unknown: string[] = [];
-  args.forEach((value, key) => {
+  args.forEach((written, key) => {
     if (key === '_raw_params') return;
-    const name = names.get(key)?.name;
-    if (name === undefined) unknown.push(String(key));
-    else if (value !== null && (key !== name || !given.has(name))) given.set(name, value);
+    const found = names.get(key);
+    const value = written ?? (found?.param.required && found.param.type === 'str' ? '' : null);
+    if (!found) unknown.push(String(key));
+    else if (value !== null && (key !== found.name || !given.has(found.name))) given.set(found.name, value);
   });
   if (unknown.length > 0) {
     const failure = new Failure(`Unsupported parameters for (${spec.name}) module: ${unknown.sort().join(', ')}.`);

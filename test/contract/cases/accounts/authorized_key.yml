@@ -114,3 +114,5 @@ cases:
     given: *served
     args: { user: ana, key: "http://127.0.0.1:8000/bo.keys", exclusive: true }
     says: Error getting key from
+  - name: a key from a lookup that found nothing
+    args: { user: ana, key: "{{ lookup('file', '/nonesuch', errors='ignore') }}" }
