@@ -15,8 +15,9 @@ export function offsetOf(host: string, ticks: readonly number[]): number {
   return Math.floor(share * Math.min(FIVE_MINUTES_MS, ...gaps));
 }
 
-function ticksOf(cron: string): Promise<number[]> {
-  return askProcess('timetable', [cron]) as Promise<number[]>;
+/** The next few, after those of the last `backMs`. */
+function ticksOf(cron: string, backMs = 0): Promise<number[]> {
+  return askProcess('timetable', [cron, String(backMs)]) as Promise<number[]>;
 }
 
 const storedTick = new Stored<{ cron: string; lookedAt: number; next: number }>('tick.json', 'casual');
@@ -33,9 +34,10 @@ export async function takeTick(cron: string): Promise<boolean> {
 
 /** The coming times, by this host's clock and time zone, at which it runs. */
 export async function runTimes(cron: string, host: string): Promise<number[]> {
-  const ticks = await ticksOf(cron);
+  // A tick that has passed may still have its run to come.
+  const ticks = await ticksOf(cron, FIVE_MINUTES_MS);
   const offset = offsetOf(host, ticks);
-  return ticks.map((tick) => tick + offset);
+  return ticks.map((tick) => tick + offset).filter((time) => time > Date.now());
 }
 
 /** Calls `onTick` at each of a host's run times. */

@@ -39,6 +39,13 @@ test('a host runs at each tick of the cron expression, at an offset of its own',
   expect(times[0] % 300_000).toBe(offsetOf('web1', [0, 300_000]));
 });
 
+test("a tick that has just passed is the next run, while the host's offset lasts", async () => {
+  const [then, host] = [new Date(Date.now() - 1000), 'web1'];
+  const cron = `${then.getSeconds()} ${then.getMinutes()} * * * *`;
+  const [next] = await runTimes(cron, host);
+  expect(next).toBe(then.setMilliseconds(0) + offsetOf(host, [0, 3_600_000]));
+});
+
 describe('whether to run', () => {
   const attempted = { revision: 'r1', content: contentKey(contentOf()), check: false };
   const last = { outcome: 'converged', endedAt: 100_000 };
