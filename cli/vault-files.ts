@@ -50,7 +50,7 @@ function draft(path: string, content: Buffer | string, old: Stats | undefined, d
   }
 }
 
-export type Replacement = readonly [file: string, content: Buffer | string];
+type Replacement = readonly [file: string, content: Buffer | string];
 
 /**
  * Replaces files, each readable by its owner only, and writes through links. `-` is standard output. All are drafted

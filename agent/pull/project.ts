@@ -3,6 +3,7 @@ import type { ProjectFiles } from '#shared/project/files.ts';
 import { FolderIndex } from '#shared/project/folder-index.ts';
 import { asSecrets, openProject } from '#shared/project/open.ts';
 import type { Project } from '#shared/project/project.ts';
+import { encodeText } from '#shared/python/codecs.ts';
 import { isInside, portablePath } from '#shared/scope/paths.ts';
 import { withPlays } from '#shared/scope/plays.ts';
 import {
@@ -93,7 +94,7 @@ function sentVault({ secrets }: Content): Vault {
       if (CONNECTION_SECRET.test(vaultText)) throw new WithheldError(connectionSecret(vaultText));
       const text = secrets.inline[vaultDigest(vaultText)];
       if (text === undefined) throw new WithheldError(unreachedSecret('NAME'));
-      return Buffer.from(text);
+      return encodeText(text);
     },
   };
 }
