@@ -53,7 +53,8 @@ function requireLibrary(name: string): unknown {
 export function runBundle(path: string): unknown {
   const source = readFileSync(path);
   const stamp = source.subarray(-STAMP_LENGTH);
-  const cache = join(cacheFolder(), 'code', basename(path));
+  // V8 refuses code that was compiled under other flags.
+  const cache = join(cacheFolder(), 'code', basename(path) + process.execArgv.join('').replace(/\W/g, '').slice(0, 64));
   const cachedData = load(cache, stamp);
   // The build writes ASCII only, and latin1 is the quickest way to decode that.
   const wrapped = `(function (exports, require, module, __filename, __dirname) {${source.toString('latin1')}\n})`;

@@ -8,6 +8,7 @@ import type { RunOptions } from '#agent/executor/state.ts';
 import { diskParseCache } from '#agent/project/parse-cache.ts';
 import { Config } from '#shared/config/config.ts';
 import type { Listener } from '#shared/events/events.ts';
+import { VERSION } from '#shared/program.ts';
 import { readSettingsFile } from '#shared/settings/file.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
@@ -59,6 +60,7 @@ const WITHOUT_EFFECT = [
 
 export function addRunOptions(command: Command): Command {
   addWorkspaceOptions(command)
+    .version(`towline ${VERSION}`, '--version', 'print the version')
     .option('--as <host>', "this machine's name in the inventory: run only that host's tasks, here")
     .option('-c, --connection <type>', "'local' runs every host's tasks on this machine")
     .option('-l, --limit <pattern>', 'only the hosts that match')

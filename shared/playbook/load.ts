@@ -3,7 +3,7 @@ import { ParseError, TowlineError } from '../source/error.ts';
 import { positionOf } from '../source/position.ts';
 import { isDict, type RawDict } from '../values/value.ts';
 import { asList, checkKeywords, checkVars, IMPORT_PLAYBOOK_KEYWORDS, listAt, PLAY_KEYWORDS } from './keywords.ts';
-import { checkNesting, type Loading, staticName } from './loading.ts';
+import { checkNesting, counted, type Loading, staticName } from './loading.ts';
 import type { Level, Play, Step } from './model.ts';
 import { readRoleList, roleHandlers } from './role.ts';
 import { collectionRoots } from './role-search.ts';
@@ -80,7 +80,7 @@ function readPlaybook(loading: Loading, path: string, parent: Level | undefined)
     const name = staticName(loading, imported, level, at);
     const file = findPlaybook(loading, name, dirname(path));
     if (!file) throw new ParseError(`Could not find or access the playbook '${name}'`, { at });
-    return readPlaybook(loading, file, level);
+    return counted(at, () => readPlaybook(loading, file, level));
   });
 }
 

@@ -15,10 +15,29 @@ export interface Loading {
   readonly onFault?: ((fault: TowlineError) => void) | undefined;
 }
 
-/** One entry of a list, or none if it has a fault and loading is to go on. */
-export function loadEntry<T>({ onFault }: Loading, load: () => T): T[] {
+/** Tasks, blocks, roles and plays that one entry brings in. Imports that each import the next twice would never end. */
+const MAX_ENTRIES = 200_000;
+
+let depth = 0;
+let entries = 0;
+
+/** Loads an entry, and counts it towards the outermost one that is being loaded. */
+export function counted<T>(at: Position | undefined, load: () => T): T {
+  entries = depth === 0 ? 0 : entries + 1;
+  if (entries > MAX_ENTRIES)
+    throw new ParseError(`Imports and roles come to more than ${MAX_ENTRIES} tasks and plays`, { at });
+  depth++;
   try {
-    return [load()];
+    return load();
+  } finally {
+    depth--;
+  }
+}
+
+/** One entry of a list, or none if it has a fault and loading is to go on. */
+export function loadEntry<T>({ onFault }: Loading, at: Position | undefined, load: () => T): T[] {
+  try {
+    return [counted(at, load)];
   } catch (error) {
     if (!onFault || !(error instanceof TowlineError)) throw error;
     onFault(error);

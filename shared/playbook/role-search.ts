@@ -44,6 +44,8 @@ export function findRole(loading: Loading, name: string, from: Level, at: Positi
   const installed = roots.flatMap((root) => (files.kind(root) === 'directory' ? files.list(root) : []));
   throw new ParseError(`the role '${name}' was not found in ${[...new Set(roots)].join(':')}`, {
     at,
-    hint: didYouMean(name, installed) ?? 'Install it there, or add its folder to roles_path.',
+    hint:
+      didYouMean(name, installed) ??
+      "Install it there with 'ansible-galaxy install -r requirements.yml', or add its folder to roles_path. To publish, a git URL in requirements.yml will do.",
   });
 }

@@ -152,7 +152,10 @@ export function readRoleList(loading: Loading, entries: Raw[], parent: Level): R
     checkDependencyLoop(name, parent, at);
     return loadRole(loading, role, parent);
   };
-  return entries.flatMap((given, i) => loadEntry(loading, () => read(given, positionOf(entries, i))));
+  return entries.flatMap((given, i) => {
+    const at = positionOf(entries, i);
+    return loadEntry(loading, at, () => read(given, at));
+  });
 }
 
 function checkDependencyLoop(name: string, parent: Level, at: Position | undefined): void {

@@ -97,9 +97,10 @@ function readStep(loading: Loading, entry: Raw, at: Position | undefined, parent
 }
 
 export function readSteps(loading: Loading, entries: Raw[], parent: Level, handler: boolean): Step[] {
-  return entries.flatMap((entry, i) =>
-    entry === null ? [] : loadEntry(loading, () => readStep(loading, entry, positionOf(entries, i), parent, handler)),
-  );
+  return entries.flatMap((entry, i) => {
+    const at = positionOf(entries, i);
+    return entry === null ? [] : loadEntry(loading, at, () => readStep(loading, entry, at, parent, handler));
+  });
 }
 
 /** Handlers as the blocks that Ansible sees: bare tasks in a row are one, and `rescue` and `always` are not run. */

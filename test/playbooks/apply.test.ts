@@ -46,6 +46,17 @@ describe('errors', () => {
     expect(code).toBe(exit);
   });
 
+  test.for(['import_tasks', 'import_playbook'])('%s that doubles at each level is refused', async (keyword) => {
+    const levels = Array.from({ length: 40 }, (_, n) => [`${n}.yml`, `- ${keyword}: ${n + 1}.yml\n`.repeat(2)]);
+    const [site, last] =
+      keyword === 'import_tasks'
+        ? [play(['import_tasks: 0.yml']), '- debug:\n'.repeat(500)]
+        : ['- import_playbook: 0.yml', play(Array(500).fill('debug:'))];
+    const { output, code } = await apply({ ...Object.fromEntries(levels), '40.yml': last, 'site.yml': site });
+    expect(output).toMatch(/\d+\.yml:\d+:\d+: .* more than 200000 tasks/);
+    expect(code).toBe(4);
+  });
+
   test('an include of itself is refused at the limit', async () => {
     const { output, code } = await apply({
       'site.yml': play(['include_tasks: a.yml']),
