@@ -307,23 +307,24 @@ export function protocolSuite(open) {
 
   test('large reports are taken a few at a time, and hold up no small one', async () => {
     const fleet = await open();
-    const [late, ...hosts] = await fleet.enrol('late', 'a', 'b', 'c', 'd');
+    const hosts = await fleet.enrol('a', 'b', 'c', 'd', 'e');
     const large = { sequence: 1, revision: 'one', warnings: ['x'.repeat(70_000)] };
-    const stalled = hosts.map(({ credential }) => {
-      const headers = { authorization: `Bearer ${credential}`, 'content-type': 'application/json' };
+    // A body of unknown length counts as the largest, and four of those are all that there is room for.
+    const stalled = hosts.map((host) => {
+      const headers = { authorization: `Bearer ${host.credential}`, 'content-type': 'application/json' };
       const body = new PassThrough();
       body.write('{');
-      return { body, answer: fleet.request('POST', AGENT_ROUTES.reports, { headers, body }) };
+      return {
+        body,
+        answer: fleet.request('POST', AGENT_ROUTES.reports, { headers, body }).then((answer) => ({ ...answer, host })),
+      };
     });
-    await vi.waitFor(
-      async () =>
-        expect(await late.report(large)).toMatchObject({ status: 503, headers: { 'retry-after': expect.any(String) } }),
-      { timeout: 10_000, interval: 200 },
-    );
-    expect([await statusOf(hosts[0].report(large)), await statusOf(late.report({ ...large, warnings: [] }))]).toEqual([
-      429, 204,
-    ]);
-    for (const { body, answer } of stalled) await (body.end() && answer);
+    const { status, headers, host: late } = await Promise.race(stalled.map(({ answer }) => answer));
+    expect([status, Number(headers['retry-after']) > 0]).toEqual([503, true]);
+    expect(await statusOf(hosts.find((host) => host !== late).report(large))).toBe(429);
+    expect(await statusOf(late.report({ ...large, warnings: [] }))).toBe(204);
+    for (const { body } of stalled) body.end();
+    await Promise.all(stalled.map(({ answer }) => answer));
     expect(await statusOf(late.report(large))).toBe(204);
   });
 
