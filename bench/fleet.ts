@@ -66,17 +66,30 @@ const server = spawn(process.execPath, [LAUNCHER, 'server', '--listen', '127.0.0
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 
-function memory(field: 'VmRSS' | 'VmHWM'): string {
-  const [, kilobytes] =
-    new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${server.pid}/status`, 'utf8')) ?? [];
-  return `${Math.round(Number(kilobytes) / 1024)} MiB`;
+/** A child may end at any moment, and then has nothing to tell. */
+function about(pid: number | undefined, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch (error) {
+    if (pid === server.pid) throw error;
+    return '';
+  }
+}
+
+function childrenOf(pid: number | undefined): number[] {
+  return about(pid, `task/${pid}/children`).match(/\d+/g)?.map(Number) ?? [];
+}
+
+/** In MiB. */
+function memory(pid: number | undefined, field: 'VmRSS' | 'VmHWM'): number {
+  const [, kilobytes = 0] = new RegExp(`${field}:\\s+(\\d+)`).exec(about(pid, 'status')) ?? [];
+  return Math.round(Number(kilobytes) / 1024);
 }
 
 /** User and system time of a process and its children, ended or not. /proc counts in hundredths of a second. */
 function processorMs(pid: number | undefined): number {
-  const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 17);
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-  return sum([...ticks.map((count) => Number(count) * 10), ...children.map(Number).map(processorMs)]);
+  const ticks = about(pid, 'stat').split(' ').slice(13, 17);
+  return sum([...ticks.map((count) => Number(count) * 10), ...childrenOf(pid).map(processorMs)]);
 }
 
 /** Gives the processor time that the work took, for each of so many runs. */
@@ -172,7 +185,7 @@ async function measureRuns(hosts: readonly SimulatedDaemon[]): Promise<void> {
     `${percentile(delays, 0.5)}, ${percentile(delays, 0.99)}; ${turnedAway(hosts)}`,
   );
   show('  processor time for each', cost);
-  show(`  memory with ${HOSTS} connected hosts`, memory('VmRSS'));
+  show(`  memory with ${HOSTS} connected hosts`, `${memory(server.pid, 'VmRSS')} MiB`);
 
   await until(0);
   const last = hosts.map((host) => Number(host.delays.at(-1)));
@@ -183,9 +196,14 @@ async function measurePublish(api: Connection, hosts: readonly SimulatedDaemon[]
   const waits: number[] = [];
   let rollout: RolloutView | undefined;
   const publishing = timed(async () => (rollout = await publish(api, 2)));
-  while (!(await Promise.race([publishing, sleep(20)]))) waits.push(await timed(() => api.get('/me')));
+  let most = 0;
+  while (!(await Promise.race([publishing, sleep(20)]))) {
+    most = Math.max(most, sum([server.pid, ...childrenOf(server.pid)].map((pid) => memory(pid, 'VmRSS'))));
+    waits.push(await timed(() => api.get('/me')));
+  }
   show(`A publish for ${HOSTS} hosts`, `${((await publishing) / 1000).toFixed(1)} s`);
   show('  longest wait of another request meanwhile', percentile(waits, 1));
+  show('  memory meanwhile, with the process that loads it', `${most} MiB`);
   const began = performance.now();
   const cost = await costOf(HOSTS, async () => {
     while (rollout?.state === 'rolling' && performance.now() < began + ROLLOUT_LIMIT_MS)
@@ -219,7 +237,7 @@ async function measure(login: Login): Promise<void> {
   const hosts = await enrol(api, connect);
   await measureRuns(hosts);
   await measurePublish(api, hosts);
-  show('Peak memory', memory('VmHWM'));
+  show("The server's peak memory", `${memory(server.pid, 'VmHWM')} MiB`);
   await Promise.all(hosts.map((host) => host.stop()));
   await lengthenHistory(database, Number(values.history));
   await measureQueries(api);

@@ -24,7 +24,7 @@ export function validator({
     const { data, error } = compiled.safeParse(given, FIRST_FAULT);
     const [issue] = error?.issues ?? [];
     if (!issue) return { value: data };
-    const place = [httpPart, ...issue.path].join('/');
+    const place = issue.path.join('.') || `The request's ${httpPart}`;
     return { error: new Refusal(400, `${place.slice(0, MAX_MESSAGE)}: ${issue.message}`) };
   };
 }

@@ -11,6 +11,8 @@ const InnerPath = z
     abort: true,
   });
 
+const Flags = z.array(z.string()).max(1000);
+
 const SettingValue = z.union([z.null(), z.boolean(), z.number(), z.string(), z.array(z.string()).readonly()]);
 
 /** A project as it is published: its files by hash, vaults still closed, and all that only the publisher could know. */
@@ -18,16 +20,16 @@ export const Snapshot = z.object({
   files: z.array(z.object({ path: InnerPath, hash: Hash, size: Count, mode: Count })).max(MAX_PROJECT_FILES),
   /** Empty ones. */
   folders: z.array(InnerPath).max(MAX_PROJECT_FILES),
-  playbooks: z.array(z.string()).min(1),
+  playbooks: Flags.min(1),
   /** Paths in the project, or lists of hosts with a comma in them. */
-  inventories: z.array(z.string()),
+  inventories: Flags,
   /** What each inventory script printed, by its path and arguments parted by spaces. */
   scripts: z.record(z.string(), z.string()),
   config: z.object({ given: z.record(z.string(), SettingValue), file: z.string().nullable() }),
   /** Each `-e` as it was written. An `@file` is a path in the project. */
-  extraVariables: z.array(z.string()),
-  tags: z.array(z.string()),
-  skipTags: z.array(z.string()),
+  extraVariables: Flags,
+  tags: Flags,
+  skipTags: Flags,
   /** The inputs that towline.yml declares. A null was not set; files are in base64. */
   env: z.record(z.string(), z.string().nullable()),
   outsideFiles: z.record(z.string(), z.string()),
