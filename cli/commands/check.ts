@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { REVISION_ROOT } from '#server/publishing/job.ts';
+import { REVISION_ROOT, withoutRoot } from '#server/publishing/job.ts';
 import type { Checked } from '#server/scope/check.ts';
 import type { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
@@ -11,10 +11,6 @@ import { addVaultOptions } from '../vault-keys.ts';
 
 function asJson({ level, message, hint, at, hosts }: Checked): object {
   return { level, file: at?.file, line: at?.line, message, hint, hosts };
-}
-
-function shortened(text: string, folder: string): string {
-  return folder === '/' ? text : text.replaceAll(`${folder}/`, '').replaceAll(`:${folder}`, ':.');
 }
 
 async function check(folder: string, flags: ProjectFlags & { readonly json?: boolean }): Promise<void> {
@@ -32,7 +28,7 @@ async function check(folder: string, flags: ProjectFlags & { readonly json?: boo
   const text = flags.json
     ? JSON.stringify(findings.map(asJson), null, 2)
     : describeFindings(findings, REVISION_ROOT, hostCount);
-  process.stdout.write(`${printable(shortened(shortened(text, REVISION_ROOT), root))}\n`);
+  process.stdout.write(`${printable(withoutRoot(withoutRoot(text), root))}\n`);
   if (findings.some(({ level }) => level === 'error')) process.exitCode = 1;
 }
 

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { Apart } from '#server/publishing/apart.ts';
 import { type Choices, type Collected, collect, type Publisher } from '#server/publishing/collect.ts';
-import { REVISION_ROOT } from '#server/publishing/job.ts';
+import { REVISION_ROOT, withoutRoot } from '#server/publishing/job.ts';
 import type { ReadBlob } from '#server/publishing/revision.ts';
 import { openRevision } from '#server/publishing/revision.ts';
 import type { Revision } from '#server/scope/seam.ts';
@@ -144,7 +144,7 @@ export function rehearse<Name extends keyof typeof REHEARSALS>(
       >;
     } catch (error) {
       if (error instanceof TowlineError)
-        Object.assign(error, { at: onDisk(error.at), message: error.message.replaceAll(`${REVISION_ROOT}/`, '') });
+        Object.assign(error, { at: onDisk(error.at), message: withoutRoot(error.message) });
       throw error;
     } finally {
       await apart.stop();

@@ -20,6 +20,7 @@ import {
   type Services,
   type ShareBody,
   type Verdict,
+  withoutRoot,
 } from './job.ts';
 import { openRevision, revisionSources } from './revision.ts';
 
@@ -182,7 +183,7 @@ export function evaluate(
     if (!(error instanceof TowlineError)) throw error;
     if (error.message.includes('Decryption failed')) error.hint = vaultHint(vaultKeys);
     return {
-      refusal: explainError(error, revisionSources(snapshot, services.read)).replaceAll(`${REVISION_ROOT}/`, ''),
+      refusal: withoutRoot(explainError(error, revisionSources(snapshot, services.read))),
     };
   }
 }

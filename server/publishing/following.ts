@@ -18,6 +18,7 @@ import { readSetting, writeSetting } from '../store/settings.ts';
 import { type Choices, collect } from './collect.ts';
 import { limitSettings } from './gathering.ts';
 import { checkOut, headOf, type Remote, withoutCredentials } from './git.ts';
+import { withoutRoot } from './job.ts';
 import { type Origin, type Published, publish, recordRefusal } from './publish.ts';
 import { UNLOADABLE } from './shares.ts';
 
@@ -105,7 +106,7 @@ async function publishBranch(fleet: Fleet, source: GitSource, actor: string, all
     const origin: Origin = { actor, source: `${withoutCredentials(source.url)} ${commit.slice(0, 12)}` };
     const snapshot = await snapshotOfCheckout(fleet, source, root, scratch).catch(async (error) => {
       if (!(error instanceof TowlineError)) throw error;
-      const reason = explainError(error, { root }).replaceAll(`${root}/`, '');
+      const reason = withoutRoot(explainError(error, { root }), root);
       await recordRefusal(fleet, origin, reason);
       throw new Refusal(UNLOADABLE, reason);
     });

@@ -27,10 +27,11 @@ export function limitSettings(file: string, size: number): void {
     });
 }
 
-async function hashFile(path: string): Promise<string> {
-  const digest = createHash('sha256');
-  for await (const chunk of createReadStream(path)) digest.update(chunk);
-  return digest.digest('hex');
+/** The size is that of what was read, since the file may be growing. */
+async function measure(path: string): Promise<{ hash: string; size: number }> {
+  const [digest, stream] = [createHash('sha256'), createReadStream(path)];
+  for await (const chunk of stream) digest.update(chunk);
+  return { hash: digest.digest('hex'), size: stream.bytesRead };
 }
 
 type Found = { readonly real: string } & (
@@ -112,6 +113,6 @@ export class Gathering {
     if (status.isDirectory()) return { real, names: (await readdir(real)).sort() };
     // Git records only whether a file is executable; the rest would be the umask of whoever fetched it.
     const mode = isInside(this.rules.fetched, real) ? (status.mode & 0o100 ? 0o755 : 0o644) : status.mode & 0o7777;
-    return { real, file: status.isFile() ? { hash: await hashFile(real), size: status.size, mode } : undefined };
+    return { real, file: status.isFile() ? { ...(await measure(real)), mode } : undefined };
   }
 }

@@ -6,6 +6,11 @@ import type { SecretUse } from '../scope/seam.ts';
 /** No machine has this folder, so a path that starts with it can only mean the project. */
 export const REVISION_ROOT = '/.towline/revision/project';
 
+/** A message with its paths as the project's author knows them. */
+export function withoutRoot(text: string, root: string = REVISION_ROOT): string {
+  return text.replaceAll(`${root}/`, '').replaceAll(`:${root}`, ':.');
+}
+
 /** What the evaluating process is asked: to make hosts' shares of one snapshot. */
 export interface Job {
   /** Its hash. */

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { TowlineError } from '#shared/source/error.ts';
 import { printable } from '#shared/text/printable.ts';
 import type { Snapshot } from '#shared/wire/snapshot.ts';
@@ -21,8 +22,20 @@ export interface Published {
   readonly warnings: readonly string[];
 }
 
+/** No host could lay such a tree out. */
+function checkTree({ files, folders }: Snapshot): void {
+  const paths = new Set<string>();
+  const clash = (path: string): never => {
+    throw new Refusal(400, `${path} is in the snapshot twice`);
+  };
+  for (const { path } of files) paths.has(path) ? clash(path) : paths.add(path);
+  const above = new Set([...folders, ...files.map(({ path }) => dirname(path))]);
+  for (const folder of above) paths.has(folder) ? clash(folder) : above.add(dirname(folder));
+}
+
 /** Gives the snapshot's hash. All its files must have been sent. */
 export async function storeSnapshot({ blobs }: Fleet, snapshot: Snapshot): Promise<string> {
+  checkTree(snapshot);
   const [absent] = await blobs.missing(snapshot.files.map(({ hash }) => hash));
   if (absent) throw new Refusal(409, `${snapshot.files.find(({ hash }) => hash === absent)?.path} has not been sent`);
   return blobs.put(Buffer.from(JSON.stringify(snapshot)));

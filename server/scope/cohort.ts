@@ -77,14 +77,16 @@ export class Cohort {
     this.plays = chosen.map((each) => all[survey.plays.indexOf(each)] as Play);
     this.asLoaded = new Map(this.plays.map((play) => [play, { ...play, handlers: [...play.handlers] }]));
     const own = inventory.groupNames(host);
+    // A group's parents come with it.
+    const brought = changes.joins.map((join) => ({
+      ...join,
+      groups: new Set(inventory.layersWith(host, survey.folders, [join.name]).map(({ group }) => group)),
+    }));
     const joined = inventory
       .layersWith(host, survey.folders, changes.groups)
       .filter(({ group }) => group && group !== 'all' && !own.includes(group))
       .map((layer) => {
-        // A group's parents come with it.
-        const ways = changes.joins.filter(({ name }) =>
-          inventory.layersWith(host, survey.folders, [name]).some(({ values }) => values === layer.values),
-        );
+        const ways = brought.filter(({ groups }) => groups.has(layer.group));
         this.noteGuess(layer.values, guessOf(ways));
         return ways.some(({ exact }) => exact) ? layer : { ...layer, values: this.withoutSecrets(layer.values) };
       });
@@ -97,15 +99,18 @@ export class Cohort {
     this.possibleLayers = [...joined, ...included];
   }
 
+  /** Whether towline.yml grants these hosts their own secret of this name. */
+  isGranted(name: string): boolean {
+    return this.grants.some(({ from, secrets }) => from === undefined && secrets.some((glob) => fnmatch(name, glob)));
+  }
+
   private noteGuess(values: RawDict, guess: Guess | undefined): void {
     if (guess) for (const raw of values.values()) this.guesses.set(raw, guess);
   }
 
   /** An empty group may be that of another inventory, such as production's, so a guess opens no vault of it. */
   private withoutSecrets(values: RawDict): RawDict {
-    const granted = this.grants.flatMap(({ from, secrets }) => (from === undefined ? secrets : []));
-    const isShut = (name: string, raw: Raw): boolean =>
-      holdsSecret(raw) && !granted.some((glob) => fnmatch(name, glob));
+    const isShut = (name: string, raw: Raw): boolean => holdsSecret(raw) && !this.isGranted(name);
     return new Map(
       [...values].map(([name, raw]) => [name, isShut(String(name), raw) ? guessedGroupSecret(String(name)) : raw]),
     );

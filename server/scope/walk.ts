@@ -13,10 +13,8 @@ import {
   tasksOf,
 } from '#shared/playbook/model.ts';
 import { isSelected, tagsOf } from '#shared/playbook/tags.ts';
-import { fnmatch } from '#shared/python/fnmatch.ts';
 import { isForFirstHost } from '#shared/scope/placement.ts';
 import { PROMPT } from '#shared/scope/refusals.ts';
-import { ParseError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { conceal } from '#shared/text/conceal.ts';
 import { isDict, isScalar, sourceOf } from '#shared/values/value.ts';
@@ -82,11 +80,10 @@ function followKeywords(site: Site): void {
 }
 
 function followGranted(site: Site): void {
-  const { grants, survey } = site.cohort;
-  const globs = grants.flatMap(({ from, secrets }) => (from === undefined ? secrets : []));
-  for (const name of globs.length > 0 ? namesAt(site) : []) {
-    if (globs.some((glob) => fnmatch(name, glob))) followName(site, name, [], survey.revision.settings.at('grants'));
-  }
+  const { cohort } = site;
+  const at = cohort.survey.revision.settings.at('grants');
+  for (const name of cohort.grants.length > 0 ? namesAt(site) : [])
+    if (cohort.isGranted(name)) followName(site, name, [], at);
 }
 
 /** A handler counts once something that the host reaches notifies it. */
@@ -121,8 +118,10 @@ export function walkHandlers(site: Site, handlers: readonly Task[]): void {
 function walkPlaced(site: Site, task: Task): void {
   const register = task.keywords.get('register');
   if (typeof register === 'string') need(site, { kind: 'assigned', name: register });
-  const { first } = site.cohort.surveyed(playOf(task));
-  if (first === undefined || site.cohort.changes.groups.length > 0 || !isForFirstHost(task)) walkTask(site, task);
+  const surveyed = site.cohort.surveyed(playOf(task));
+  const { first } = surveyed;
+  if (first === undefined || joinsInto(surveyed, site.cohort.changes.joins).length > 0 || !isForFirstHost(task))
+    walkTask(site, task);
   else {
     const only = new Set([first]);
     ask(
@@ -190,8 +189,11 @@ function indexNames({ keywords }: Level): string[] {
 
 function walkStep(outer: Site, step: Step): void {
   const { cohort } = outer;
-  if (++cohort.visits > MAX_VISITS)
-    throw new ParseError(`a host's plays and includes come to more than ${MAX_VISITS} tasks`, { at: step.at });
+  if (++cohort.visits === MAX_VISITS + 1) {
+    const message = `a host's plays and includes come to more than ${MAX_VISITS} tasks`;
+    tell(outer, { level: 'error', message, at: step.at });
+  }
+  if (cohort.visits > MAX_VISITS) return;
   const isTask = step.kind === 'task';
   if (
     isTask &&

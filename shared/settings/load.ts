@@ -3,8 +3,8 @@ import type { ProjectFiles } from '../project/files.ts';
 import { ParseError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
 import { didYouMean } from '../text/nearest.ts';
-import { isDict, type Raw } from '../values/value.ts';
-import { type Data, toData } from '../wire/data.ts';
+import { isDict, type Raw, type Scalar } from '../values/value.ts';
+import { toData } from '../wire/data.ts';
 import { readSettingsFile } from './file.ts';
 import { Settings } from './schema.ts';
 
@@ -18,13 +18,11 @@ function placeOf(raw: Raw | undefined, [key, ...rest]: readonly PropertyKey[]): 
   return placeOf(isDict(raw) ? raw.get(String(key)) : raw[Number(key)], rest) ?? positionOf(raw, key);
 }
 
-/** A key with nothing after it, as when all its entries are commented out, is not set. */
-function withoutBlanks(data: Data): Data {
-  if (data === null || typeof data !== 'object') return data;
-  if (Array.isArray(data)) return data.map(withoutBlanks);
-  return Object.fromEntries(
-    Object.entries(data).flatMap(([key, value]) => (value === null ? [] : [[key, withoutBlanks(value)]])),
-  );
+/** A list or dict whose entries are all commented out is empty. A blank `mode` is still a mistake. */
+function withoutBlanks(raw: Raw): Raw {
+  const defaults: Record<string, unknown> = Settings.parse({});
+  const isBlank = ([key, value]: [Scalar, Raw]): boolean => value === null && typeof defaults[String(key)] === 'object';
+  return isDict(raw) ? new Map([...raw].filter((entry) => !isBlank(entry))) : raw;
 }
 
 function refusal(issue: z.core.$ZodIssue, raw: Raw, file: string): ParseError {
@@ -39,7 +37,7 @@ function refusal(issue: z.core.$ZodIssue, raw: Raw, file: string): ParseError {
 /** Reads a project's towline.yml. Without one, every setting has its default. */
 export function loadSettings(files: ProjectFiles, root: string): LoadedSettings {
   const { file, raw } = readSettingsFile(files, root);
-  const { data, error } = Settings.safeParse(withoutBlanks(toData(raw)));
+  const { data, error } = Settings.safeParse(toData(withoutBlanks(raw)));
   if (error) throw refusal(error.issues[0] as z.core.$ZodIssue, raw, file as string);
   return { ...data, at: (...keys) => placeOf(raw, keys) };
 }

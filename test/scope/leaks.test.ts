@@ -81,6 +81,11 @@ test.each([
     { 'web1.yml': vaulted('MARKweb1: no tasks'), 'web2.yml': '[]' },
   ],
   [
+    "a run_once task's secret, after a group_by for other plays",
+    play('web', 'group_by: key=other', '{command: "echo {{ a }}", run_once: true}'),
+    {},
+  ],
+  [
     'the folder that an empty name comes to',
     play(
       'web',
@@ -170,6 +175,11 @@ test('to ask whether a secret dict has a key sends no other member', async () =>
     ['skipped'],
     [],
   ]);
+});
+
+test('a group that group_by spells out gives its secrets', async () => {
+  const { run } = await project(play('web', 'group_by: key=named', say('v')), { 'group_vars/named': vaulted('v: 1') });
+  expect(await run('web2')).toEqual(['1']);
 });
 
 test('a grant opens what a guess does not, and what is granted is followed', async () => {

@@ -46,6 +46,12 @@ test('a broken project is refused by file and line, and the fleet keeps its revi
 
   await expect(fleet.api.upload(`/blobs/${hashOf('a')}`, Readable.from([Buffer.from('b')]))).rejects.toThrow(/changed/);
   const snapshot = await fleet.snapshot(site('one'));
+  for (const path of ['site.yml', 'site.yml/a/b']) {
+    const files = [...snapshot.files, { ...snapshot.files[0], path }];
+    await expect(
+      fleet.api.send('POST', '/rollouts', { snapshot: { ...snapshot, files }, source: 'test' }),
+    ).rejects.toThrow(/site.yml is in the snapshot twice/);
+  }
   snapshot.files[0].path = '../escape';
   await expect(fleet.api.send('POST', '/rollouts', { snapshot, source: 'test' })).rejects.toThrow(/inside the project/);
 });

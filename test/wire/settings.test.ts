@@ -25,6 +25,7 @@ test.each([
   ['exports: [a]\nexports: [b]\n', 2, /twice/],
   ['ignore:\n- docs\n- "!docs/keep"\n', 3, /no ! before/],
   ['ignore: [/]\n', 1, /a path or a glob/],
+  ['mode:\n', 1, /mode/],
   ['- a list\n', 1, /the file/],
 ])('a mistake is told by its line: %j', (text, line, message) => {
   expect(() => load(text)).toThrow(
