@@ -1,4 +1,5 @@
 import { operate } from '../python/arithmetic.ts';
+import { formatValue } from '../python/format.ts';
 import { naturalLog, scaledDigits, toFloat } from '../python/numbers.ts';
 import { str } from '../python/repr.ts';
 import { expectString, isNumber, truthy, wrongType } from '../python/types.ts';
@@ -29,9 +30,8 @@ function humanReadable(size: Value, isBits: Value = false, unit: Value = null): 
     unit === null ? amount >= 1024 ** power : letter === str(unit).toUpperCase()[0],
   );
   const power = Math.max(fitting, 0);
-  const digits = String(scaledDigits(amount / 1024 ** power, 2)).padStart(3, '0');
   const name = power === 0 ? (truthy(isBits) ? 'bits' : 'Bytes') : UNITS[power] + (truthy(isBits) ? 'b' : 'B');
-  return `${amount < 0 ? '-' : ''}${digits.slice(0, -2)}.${digits.slice(-2)} ${name}`;
+  return `${formatValue(amount / 1024 ** power, '.2f')} ${name}`;
 }
 
 /** Bytes, or bits, in a size such as `1.5 GB`. */
