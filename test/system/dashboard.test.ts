@@ -2,7 +2,8 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { openFleet, sendFacts, site } from '../server/fleet.ts';
+import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
+import { failure, openFleet, sendFacts, site } from '../server/fleet.ts';
 import { launchBrowser } from '../support/browser.ts';
 import { startServer } from '../support/server.ts';
 import { scratch, towline, writeFiles } from '../support/towline.ts';
@@ -231,4 +232,24 @@ test('markup and terminal escapes in facts show as text, and a long table is pag
   await follow('web001');
   expect(await text('#facts tbody')).toBe(`${MARKUP}\t${MARKUP}\\x1b[2J`);
   expect([await page.title(), faults]).toEqual(['web001 · Towline', []]);
+});
+
+test("a long host's name makes no page wider than its window", async () => {
+  const name = `${'a'.repeat(63)}.${'b'.repeat(63)}`;
+  const fleet = await openFleet();
+  await fleet.publish(site('one', `${name}\n`));
+  const [host] = await fleet.enrol(name);
+  await host.pull();
+  await host.report(failure());
+  const plan = await fleet.api.send('POST', '/plans', { snapshot: await fleet.snapshot(site('two', `${name}\n`)) });
+  await host.call('POST', AGENT_ROUTES.plans, { ...failure(), plan: plan.id });
+  const { page, signIn } = await openTab(fleet);
+  await signIn();
+  for (const path of ['/', `/hosts/${name}`, '/runs', '/runs/1', `/plans/${plan.id}`]) {
+    await page.goto(path);
+    for (const width of [390, 800, 1200]) {
+      await page.setViewportSize({ width, height: 800 });
+      expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(width);
+    }
+  }
 });
