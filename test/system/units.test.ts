@@ -21,13 +21,31 @@ afterAll(() => host?.down());
 
 test('services that are running and enabled cost one process between them', async () => {
   const { changed, calls } = await apply([running('cron'), running('ssh.service')]);
-  expect([changed, calls]).toEqual([0, [expect.stringMatching(/^show .*cron ssh.service$/)]]);
+  expect([changed, calls]).toEqual([0, [expect.stringMatching(/^list-units .* cron .*ssh.service/)]]);
 });
 
 test('one process reads every unit whose result is kept', async () => {
   const seen = { assert: { that: "[a.status.Id, b.status.Id] == ['cron.service', 'ssh.service']" } };
   const { calls } = await apply([running('cron', { register: 'a' }), running('ssh', { register: 'b' }), seen]);
   expect(calls).toEqual(['show -- cron ssh']);
+});
+
+test('an alias, a timer and a unit that is not in memory are found too', async () => {
+  host.write('/etc/systemd/system/idle.service', '[Service]\nExecStart=sleep 1d\n[Install]\nWantedBy=default.target\n');
+  const tasks = [running('sshd'), running('apt-daily.timer'), running('idle')];
+  expect([(await apply(tasks)).changed, (await apply(tasks)).changed]).toEqual([1, 0]);
+  expect(await host.sh('systemctl is-active idle; systemctl is-enabled idle')).toBe('active\nenabled');
+});
+
+test('units that are off, masked or not, cost one more process between them', async () => {
+  const off = (name) => ({ systemd: { name, state: 'stopped', enabled: false, masked: name === 'idle' } });
+  const tasks = [off('idle2'), off('idle')];
+  await host.sh(
+    'cd /etc/systemd/system; systemctl disable --now idle; cp idle.service idle2.service; mv idle.service /lib/systemd/system; systemctl daemon-reload',
+  );
+  expect((await apply(tasks)).changed).toBe(1);
+  const { changed, calls } = await apply(tasks);
+  expect([changed, calls]).toEqual([0, [expect.stringMatching(/^list-units/), 'show -- idle2 idle']]);
 });
 
 test.each([

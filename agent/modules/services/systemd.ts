@@ -5,7 +5,7 @@ import { flags } from '../../module/flags.ts';
 import { defineModule, fail } from '../../module/module.ts';
 import { type Args, bool, choice, str } from '../../module/params.ts';
 import { initScript, startsIn } from './init-scripts.ts';
-import { type Properties, provenFileState, type Systemctl, showUnit, systemctlFor } from './units.ts';
+import { type Properties, provenFileState, readUnit, type Systemctl, systemctlFor } from './units.ts';
 
 const params = {
   name: str('One unit. A name without a suffix is a service.', { aliases: ['service', 'unit'] }),
@@ -100,7 +100,9 @@ export default defineModule({
     }
     if (!name) return { name: name ?? null, status: {} };
 
-    const unit = args.scope === 'global' ? undefined : await showUnit(systemctl, name, host, task);
+    // A unit that is meant to be off is seldom in systemd's memory, and no link on disk shows that it is disabled.
+    const brief = task.resultUnread === true && state !== 'stopped' && enabled !== false && !masked;
+    const unit = args.scope === 'global' ? undefined : await readUnit(systemctl, name, host, task, brief);
     const load = unit?.get('LoadState');
     const onDisk = unit && masked === undefined ? undefined : (await fileState(systemctl, name, unit, host)).state;
     const known = unit ? load !== 'not-found' : Boolean(onDisk) && onDisk !== 'not-found';

@@ -46,17 +46,41 @@ export function systemctlFor(host: Host, { scope = 'system', no_block, force }: 
   return { argv, env, system, query: (...words) => host.query({ argv: [...argv, ...words], env }) };
 }
 
-/** What was read for later tasks, until a command is run or a unit's files may have changed. */
-function aheadOf(systemctl: Systemctl, host: Host): { at: number; blocks: Promise<Map<string, string>> | undefined } {
-  return host.cached(systemctl.argv.join(' '), UNIT_TREES, () => ({ at: 0, blocks: undefined }));
-}
+/** A way to ask about several units with one process. It has an entry for each name, or none if it fails. */
+type Query = (systemctl: Systemctl, names: readonly string[]) => Promise<Map<string, Properties>>;
 
-/** What `systemctl show` prints of each unit. Empty if it fails. */
-async function show(systemctl: Systemctl, names: readonly string[]): Promise<Map<string, string>> {
+/** All that systemd knows of each unit. */
+async function show(systemctl: Systemctl, names: readonly string[]): Promise<Map<string, Properties>> {
   const { rc, stdout } = await systemctl.query('show', '--', ...names);
   const blocks = stdout.split('\n\n');
   if (rc !== 0 || !stdout || blocks.length !== names.length) return new Map();
-  return new Map(names.map((name, index) => [name, blocks[index] ?? '']));
+  return new Map(names.map((name, index) => [name, parseProperties(blocks[index] ?? '')]));
+}
+
+/** Only each unit's state, in half the time. It knows nothing of an alias, or of a unit that is not in memory. */
+async function list(systemctl: Systemctl, names: readonly string[]): Promise<Map<string, Properties>> {
+  const ids = names.flatMap((name) => [name, `${name}.service`]);
+  const { stdout } = await systemctl.query('list-units', '--all', '--full', '--plain', '--no-legend', '--', ...ids);
+  const rows = stdout.split('\n').map((line) => line.trim().split(/ +/));
+  const stateOf = (name: string): Properties => {
+    const [Id = '', LoadState = '', ActiveState = ''] = rows.find(([id]) => isIdOf(name, id)) ?? [];
+    return new Map(Object.entries({ Id, LoadState, ActiveState }));
+  };
+  return new Map(names.map((name) => [name, stateOf(name)]));
+}
+
+function isIdOf(name: string, id: string | undefined): boolean {
+  return id === name || id === `${name}.service`;
+}
+
+interface Ahead {
+  at: number;
+  units: Promise<Map<string, Properties>> | undefined;
+}
+
+/** What was read for later tasks, until a command is run or a unit's files may have changed. */
+function aheadOf(query: Query, systemctl: Systemctl, host: Host): Ahead {
+  return host.cached([query.name, ...systemctl.argv].join(' '), UNIT_TREES, () => ({ at: 0, units: undefined }));
 }
 
 async function upcomingUnits(task: TaskContext): Promise<string[]> {
@@ -66,42 +90,56 @@ async function upcomingUnits(task: TaskContext): Promise<string[]> {
 
 /** Asks about the units that the play names and does not wait, so that systemd answers while other tasks run. */
 export async function askEarly(host: Host, task: TaskContext): Promise<void> {
-  const names = await upcomingUnits(task);
+  // A run that shows every result has no use for states alone.
+  const names = task.resultUnread ? await upcomingUnits(task) : [];
   if (names.length === 0 || !host.exists('/run/systemd/system') || !host.which('systemctl')) return;
   const systemctl = systemctlFor(host);
   // Whatever goes wrong here, the task that needs the answer will meet and report.
-  const blocks = show(systemctl, names).catch(() => new Map());
-  Object.assign(aheadOf(systemctl, host), { at: Date.now(), blocks });
+  const units = list(systemctl, names).catch(() => new Map());
+  Object.assign(aheadOf(list, systemctl, host), { at: Date.now(), units });
 }
 
 /**
  * Reads a unit, and with the same process those that later tasks name. Each reading serves once, so a task that is
- * retried until its unit is ready sees it anew. Gives nothing if systemd cannot be asked.
+ * retried until its unit is ready sees it anew.
  */
-export async function showUnit(
+async function read(
+  query: Query,
   systemctl: Systemctl,
   name: string,
   host: Host,
   task: TaskContext,
 ): Promise<Properties | undefined> {
-  const ahead = aheadOf(systemctl, host);
-  const take = async (): Promise<string | undefined> => {
-    const blocks = await ahead.blocks;
-    const block = blocks?.get(name);
-    blocks?.delete(name);
-    return block;
+  const ahead = aheadOf(query, systemctl, host);
+  const take = async (): Promise<Properties | undefined> => {
+    const units = await ahead.units;
+    const unit = units?.get(name);
+    units?.delete(name);
+    return unit;
   };
   const early = Date.now() - ahead.at < FRESH_MILLISECONDS ? await take() : undefined;
-  // A unit that was missing may have been written since.
-  if (early?.includes('\nLoadState=loaded')) return parseProperties(early);
+  // A unit that was missing may have been written since, which only `show` would find.
+  if (early && (query === list || early.get('LoadState') !== 'not-found')) return early;
 
   const later = systemctl.system ? (await upcomingUnits(task)).filter((other) => other !== name) : [];
   for (const others of later.length > 0 ? [later, []] : [[]]) {
-    Object.assign(ahead, { at: Date.now(), blocks: show(systemctl, [name, ...others]) });
+    Object.assign(ahead, { at: Date.now(), units: query(systemctl, [name, ...others]) });
     const own = await take();
-    if (own) return parseProperties(own);
+    if (own) return own;
   }
   return undefined;
+}
+
+/** Gives nothing if systemd cannot be asked. With `brief`, a loaded unit may come with only its Id and states. */
+export async function readUnit(
+  systemctl: Systemctl,
+  name: string,
+  host: Host,
+  task: TaskContext,
+  brief: boolean,
+): Promise<Properties | undefined> {
+  const listed = brief ? await read(list, systemctl, name, host, task) : undefined;
+  return listed?.get('LoadState') === 'loaded' ? listed : read(show, systemctl, name, host, task);
 }
 
 const CONFIGURATION = '/etc/systemd/system';
@@ -112,10 +150,13 @@ const CONFIGURATION = '/etc/systemd/system';
  */
 export function provenFileState(host: Host, name: string, unit: Properties): string | undefined {
   const [id, state] = [unit.get('Id'), unit.get('UnitFileState')];
-  if (id !== name && id !== `${name}.service`) return undefined;
+  if (!isIdOf(name, id)) return undefined;
   if (host.readLink(`${CONFIGURATION}/${id}`) === '/dev/null') return state === 'masked' ? state : undefined;
+  if (state === 'static') return state;
   const linked = (folder: string): boolean => host.lstat(`${CONFIGURATION}/${folder}/${id}`) !== undefined;
-  if (state === 'static' || (state === 'enabled' && linked('multi-user.target.wants'))) return state;
-  const wanted = host.list(CONFIGURATION).some((folder) => /\.(wants|requires)$/.test(folder) && linked(folder));
-  return state === (wanted ? 'enabled' : 'disabled') ? state : undefined;
+  const wanted =
+    linked('multi-user.target.wants') ||
+    host.list(CONFIGURATION).some((folder) => /\.(wants|requires)$/.test(folder) && linked(folder));
+  if (wanted) return state === undefined || state === 'enabled' ? 'enabled' : undefined;
+  return state === 'disabled' ? state : undefined;
 }
