@@ -7,6 +7,7 @@ import { printable } from '#shared/text/printable.ts';
 import { addProjectOptions, type ProjectFlags, rehearse } from '../operator/project.ts';
 import { projectRoot } from '../operator/project-root.ts';
 import { describeFindings } from '../output/findings.ts';
+import { writeOutput } from '../output/streams.ts';
 import { addVaultOptions } from '../vault-keys.ts';
 
 function asJson({ level, message, hint, at, hosts }: Checked): object {
@@ -28,7 +29,7 @@ async function check(folder: string, flags: ProjectFlags & { readonly json?: boo
   const text = flags.json
     ? JSON.stringify(findings.map(asJson), null, 2)
     : describeFindings(findings, REVISION_ROOT, hostCount);
-  process.stdout.write(`${printable(withoutRoot(withoutRoot(text), root))}\n`);
+  writeOutput(`${printable(withoutRoot(withoutRoot(text), root))}\n`);
   if (findings.some(({ level }) => level === 'error')) process.exitCode = 1;
 }
 

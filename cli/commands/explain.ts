@@ -13,6 +13,7 @@ import { printable } from '#shared/text/printable.ts';
 import { DEFAULT_OPTIONS, Scopes } from '#shared/variables/scopes.ts';
 import { checkHost } from '../operator/known-host.ts';
 import { addProjectOptions, type ProjectFlags, rehearse, withRevision } from '../operator/project.ts';
+import { writeOutput } from '../output/streams.ts';
 import { explainVariable } from '../output/variable.ts';
 import { addVaultOptions } from '../vault-keys.ts';
 import { openWorkspace, printWarning, type Workspace } from '../workspace.ts';
@@ -34,7 +35,7 @@ function refuse(lookup: string): never {
 }
 
 async function explainShare(host: string, flags: ExplainFlags): Promise<void> {
-  process.stdout.write(`${printable(await rehearse('.', flags, printWarning, 'explain', host))}\n`);
+  writeOutput(`${printable(await rehearse('.', flags, printWarning, 'explain', host))}\n`);
 }
 
 function inTime(work: () => string): string {
@@ -58,7 +59,7 @@ function printVariable(
     const plays = playbooks.flatMap((playbook) => loadPlaybook(scopes, playbook, question.root));
     return explainVariable({ scopes, ...question }, plays);
   });
-  process.stdout.write(`${printable(text)}\n`);
+  writeOutput(`${printable(text)}\n`);
 }
 
 async function explain(host: string, name: string | undefined, flags: ExplainFlags): Promise<void> {

@@ -32,6 +32,8 @@ function foldersOf(playbook: string): string[] {
  * command that `sends` it, a playbook's folder must look like a project's.
  */
 export function projectRoot(target: string, sends: boolean): string {
+  // A shell variable that is not set would otherwise stand for the current folder.
+  if (target === '') throw new TowlineError("The project's name is empty");
   const kind = diskFiles.kind(resolve(target));
   if (!kind) throw new TowlineError(`${target} does not exist`);
   const above = kind === 'file' ? foldersOf(resolve(target)).filter((folder) => !holdsHome(folder)) : [];

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { Apart } from '#server/publishing/apart.ts';
-import { type Choices, type Collected, collect, type Publisher } from '#server/publishing/collect.ts';
+import { type Choices, type Collected, collect, OUTSIDE, type Publisher } from '#server/publishing/collect.ts';
 import { REVISION_ROOT, withoutRoot } from '#server/publishing/job.ts';
 import type { ReadBlob } from '#server/publishing/revision.ts';
 import { openRevision } from '#server/publishing/revision.ts';
@@ -61,8 +61,12 @@ export function choicesOf(flags: ProjectFlags, place: (path: string) => string =
 function publisherAt(root: string, config: Config, keys: () => Promise<VaultKey[]>): Publisher {
   return {
     env: process.env,
+    onFile(count) {
+      if (count % 100 === 0) showProgress(`Reading the project: ${count} files`);
+    },
     expand: (path) => expandPath(path, root, { env: process.env, home: homedir() }),
     async runScripts(sources) {
+      showProgress('');
       const runs: Awaited<ReturnType<Publisher['runScripts']>> = [];
       function record(file: string, args: readonly string[]): string {
         const printed = runScript(file, args, 'inventory script').toString();
@@ -102,7 +106,9 @@ async function withProject<T>(
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'towline-publish-')));
   try {
     const publisher = publisherAt(root, config, keys);
-    const collected = await collect(choices, { root, config, files: diskFiles, scratch, local: true, publisher, warn });
+    const collected = await withProgress('', () =>
+      collect(choices, { root, config, files: diskFiles, scratch, local: true, publisher, warn }),
+    );
     const read: ReadBlob = (hash, atLeast) => diskFiles.read(collected.places.get(hash) as string, atLeast);
     return await use({ ...collected, read, keys });
   } finally {
@@ -131,9 +137,13 @@ export function rehearse<Name extends keyof typeof REHEARSALS>(
   ...args: string[]
 ): Promise<ReturnType<(typeof REHEARSALS)[Name]>> {
   const root = projectRoot(target, false);
-  const onDisk = (at: Position | undefined): Position | undefined =>
-    at && { ...at, file: at.file.replace(REVISION_ROOT, () => root) };
-  return withProject(root, target, flags, warn, async ({ snapshot, read, keys }) => {
+  return withProject(root, target, flags, warn, async ({ snapshot, places, read, keys }) => {
+    function onDisk(at: Position | undefined): Position | undefined {
+      if (!at?.file.startsWith(REVISION_ROOT)) return at;
+      const name = withoutRoot(at.file);
+      const brought = name.startsWith(OUTSIDE) ? snapshot.files.find(({ path }) => path === name) : undefined;
+      return { ...at, file: places.get(brought?.hash ?? '') ?? join(root, name) };
+    }
     const apart = new Apart({
       read: async (hash: string, atLeast?: number) => read(hash, atLeast),
       warn: async (message: string, at?: Position) => warn(message, onDisk(at)),

@@ -13,7 +13,7 @@ import type { Snapshot } from '#shared/wire/snapshot.ts';
 import { describeShare } from '../output/share.ts';
 import { checkHost } from './known-host.ts';
 
-export interface Rehearsed {
+interface Rehearsed {
   readonly snapshot: Snapshot;
   readonly vaultKeys: readonly VaultKey[];
 }

@@ -8,10 +8,11 @@ import { deserialize } from 'node:v8';
 import { cacheFolder } from '#shared/folders.ts';
 import { processCommand } from '#shared/program.ts';
 import { TowlineError } from '#shared/source/error.ts';
+import type { Position } from '#shared/source/position.ts';
 import { type FromApart, faultOf, frame, LENGTH_BYTES, resultOf, SOCKET } from './frames.ts';
 import { MAX_MINUTES } from './inside.ts';
 
-export interface Limits {
+interface Limits {
   /** How long one file, task or template may take. */
   readonly stepSeconds: number;
   readonly megabytes: number;
@@ -46,6 +47,15 @@ async function* messagesOf(socket: Duplex): AsyncGenerator<FromApart> {
   }
 }
 
+function limitPassed(why: string | undefined, limits: Limits, at: Position | undefined): TowlineError | undefined {
+  if (why === 'late') return new TowlineError(`The project takes more than ${MAX_MINUTES} minutes to load`);
+  if (why === 'memory') return new TowlineError(`The project takes more than ${limits.megabytes} MB of memory to load`);
+  if (why === 'deep') return new TowlineError('the variables or templates here are nested too deeply', { at });
+  if (why !== 'stalled') return undefined;
+  const hint = 'Is there a template, a regular expression or an import that never ends?';
+  return new TowlineError(`this takes more than ${limits.stepSeconds} seconds to load`, { at, hint });
+}
+
 /**
  * Opens projects in a process of its own, within limits of time and memory. A thread would not do: one large
  * allocation past its heap's limit aborts the whole process.
@@ -63,7 +73,7 @@ export class Apart {
   async run(name: string, ...args: unknown[]): Promise<unknown> {
     this.running ??= this.start();
     const { child, socket, messages, ended } = this.running;
-    const { stepSeconds, megabytes } = this.limits;
+    const { stepSeconds } = this.limits;
     const send = (message: FromApart): void => {
       for (const part of frame(message)) socket.write(part);
     };
@@ -90,19 +100,12 @@ export class Apart {
       }
       if (message && !('stopped' in message)) return resultOf(message);
       const output = await ended;
-      const at = message?.at;
-      if (stalled)
-        throw new TowlineError(`this takes more than ${stepSeconds} seconds to load`, {
-          at,
-          hint: 'Is there a template, a regular expression or an import that never ends?',
-        });
-      if (message?.stopped === 'late')
-        throw new TowlineError(`The project takes more than ${MAX_MINUTES} minutes to load`);
-      if (message?.stopped === 'deep')
-        throw new TowlineError('the variables or templates here are nested too deeply', { at });
-      if (!child.killed && OUT_OF_MEMORY.test(child.signalCode ?? ''))
-        throw new TowlineError(`The project takes more than ${megabytes} MB of memory to load`);
-      throw new Error(`The process that loads projects has ended: ${output || child.signalCode}`);
+      const wasAborted = !child.killed && OUT_OF_MEMORY.test(child.signalCode ?? '');
+      const why = stalled ? 'stalled' : wasAborted ? 'memory' : message?.stopped;
+      throw (
+        limitPassed(why, this.limits, message?.at) ??
+        new Error(`The process that loads projects has ended: ${output || child.signalCode}`)
+      );
     }
   }
 

@@ -22,6 +22,8 @@ export interface Choices {
 /** What only the publishing command may do, on the operator's own machine. */
 export interface Publisher {
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** Told how many files have been read so far. */
+  onFile(count: number): void;
   /** Expands `~` and variables. */
   expand(path: string): string;
   /** Loads the inventory, and gives each script's run. */
@@ -40,6 +42,8 @@ export interface Collected {
   readonly places: ReadonlyMap<string, string>;
 }
 
+/** Where inventories and files of variables from elsewhere lie in a snapshot. */
+export const OUTSIDE = '.towline/outside';
 const USUAL_PLAYBOOKS = ['site.yml', 'site.yaml', 'local.yml', 'playbook.yml'];
 export const USUAL_INVENTORIES: readonly string[] = ['inventory', 'hosts'].flatMap((name) =>
   ['', '.ini', '.yml', '.yaml'].map((ending) => name + ending),
@@ -141,7 +145,14 @@ export async function collect(choices: Choices, setting: CollectSetting): Promis
   const sources = chooseInventories(choices, settings, setting);
   const inputs = captureInputs(settings, setting);
   const secret = await passwordFiles(setting);
-  const gathering = new Gathering({ ignore: settings.ignore, secret, fetched: scratch, confined: !publisher, warn });
+  const gathering = new Gathering({
+    ignore: settings.ignore,
+    secret,
+    fetched: scratch,
+    confined: !publisher,
+    warn,
+    onFile: publisher?.onFile,
+  });
   await gathering.add(root, '');
 
   const mounts = new Map([[root, '']]);
@@ -152,7 +163,7 @@ export async function collect(choices: Choices, setting: CollectSetting): Promis
   async function bring(path: string, beside: readonly string[]): Promise<string> {
     if (!isInside(root, path)) {
       if (!files.kind(path)) throw new TowlineError(`${path} does not exist`);
-      const folder = `.towline/outside/${mounts.size}`;
+      const folder = `${OUTSIDE}/${mounts.size}`;
       mounts.set(path, join(folder, basename(path)));
       const names = [basename(path), ...(files.kind(path) === 'file' ? beside : [])];
       for (const name of names)

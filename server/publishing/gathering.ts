@@ -49,6 +49,7 @@ interface GatheringRules {
   /** The project itself was fetched, so nothing else on this machine is read. */
   readonly confined: boolean;
   warn(message: string): void;
+  readonly onFile?: ((count: number) => void) | undefined;
 }
 
 /** The files of a snapshot, taken from anywhere on disk. Links are followed. */
@@ -100,6 +101,7 @@ export class Gathering {
     } else if (found.file) {
       this.files.set(path, { path, ...found.file });
       this.places.set(found.file.hash, real);
+      this.rules.onFile?.(this.files.size);
     }
   }
 

@@ -1,14 +1,16 @@
 import { CONNECTION_SECRET, connectionSecret, unreachedSecret } from '#shared/scope/refusals.ts';
 import { locate, positionOf } from '#shared/source/position.ts';
 import { isDict, type Raw, type RawDict, type Scalar, Secret } from '#shared/values/value.ts';
+import { VaultValue } from '#shared/vault/vault.ts';
 import { type Encoded, encode } from '#shared/wire/codec.ts';
 import { DICT_METHODS } from './follow.ts';
 import type { Path, SecretNeed } from './needs.ts';
 import type { Survey } from './survey.ts';
-import { attempt } from './unknown.ts';
 
 function secretsIn(raw: Raw): Secret[] {
-  if (raw instanceof Secret) return [raw, ...secretsIn(attempt(() => raw.open()) ?? null)];
+  // Opening one is slow by design, and it holds only text.
+  if (raw instanceof VaultValue) return [raw];
+  if (raw instanceof Secret) return [raw, ...secretsIn(raw.open())];
   return isDict(raw) || Array.isArray(raw) ? [...raw.values()].flatMap(secretsIn) : [];
 }
 

@@ -31,6 +31,7 @@ test.each([
 
 test('a home folder, or a folder that a playbook merely lies in, is not sent unasked', () => {
   for (const target of ['site.yml', '.', '..']) expect(() => rootOf('.', target)).toThrow(/all of your home/);
+  expect(() => rootOf('ops', '')).toThrow(/empty/);
   expect(() => rootOf('.', 'downloads/site.yml')).toThrow(/downloads would be sent/);
   expect(rootOf('.', 'downloads/site.yml', { sends: false })).toBe('~/downloads');
   expect(rootOf('.', 'site.yml', { more: { 'towline.yml': '' } })).toBe('~');
@@ -88,11 +89,11 @@ test('check tells what is wrong with towline.yml as publish would, and names fil
     hosts: 'web1',
     'site.yml': play('all', 'ping:'),
     'towline.yml': settings,
-    broken: 'web[1:9999999]',
   });
+  const inventory = `${scratch({ broken: 'web[1:9999999]' })}/broken`;
   const [checked, broken] = await Promise.all([
     towline(['check', '--json'], { cwd }),
-    towline(['check', '-i', 'broken'], { cwd }),
+    towline(['check', '-i', inventory], { cwd }),
   ]);
   expect(JSON.parse(checked.stdout).map(({ level, file, line }) => `${level} ${file}:${line}`)).toEqual([
     'error towline.yml:1',
@@ -100,5 +101,5 @@ test('check tells what is wrong with towline.yml as publish would, and names fil
     'warning towline.yml:4',
     'warning towline.yml:5',
   ]);
-  expect(broken.stderr).toMatch(/^\[ERROR\]: broken:1:/);
+  expect(broken.stderr).toContain(`[ERROR]: ${inventory}:1:`);
 }, 60_000);
