@@ -36,8 +36,12 @@ function checkTree({ files, folders }: Snapshot): void {
 /** Gives the snapshot's hash. All its files must have been sent. */
 export async function storeSnapshot({ blobs }: Fleet, snapshot: Snapshot): Promise<string> {
   checkTree(snapshot);
-  const [absent] = await blobs.missing(snapshot.files.map(({ hash }) => hash));
-  if (absent) throw new Refusal(409, `${snapshot.files.find(({ hash }) => hash === absent)?.path} has not been sent`);
+  const sizes = await blobs.sizes(snapshot.files.map(({ hash }) => hash));
+  for (const { path, hash, size } of snapshot.files) {
+    if (!sizes.has(hash)) throw new Refusal(409, `${path} has not been sent`);
+    // Hosts take the size as a bound on their download.
+    if (sizes.get(hash) !== size) throw new Refusal(400, `${path} has ${sizes.get(hash)} bytes, not ${size}`);
+  }
   return blobs.put(Buffer.from(JSON.stringify(snapshot)));
 }
 

@@ -41,22 +41,28 @@ export class Blobs {
     private readonly seal: Seal,
   ) {}
 
-  async missing(hashes: Iterable<string>): Promise<string[]> {
-    const absent: string[] = [];
+  /** Of those that are stored. */
+  async sizes(hashes: Iterable<string>): Promise<Map<string, number>> {
+    const sizes = new Map<string, number>();
     await inSlices([...new Set(hashes)], async (slice) => {
       const wanted = new Map(slice.map((hash) => [this.seal.name(hash), hash]));
       const rows = await this.store.db
         .selectFrom('blobs')
-        .select(['id', 'stored_at'])
+        .select(['id', 'size', 'stored_at'])
         .where('id', 'in', [...wanted.keys()])
         .execute();
       const since = Date.now() - BLOB_GRACE_MS / 2;
       const old = rows.filter(({ stored_at }) => stored_at < since).map(({ id }) => id);
-      for (const { id } of [...rows.filter(({ stored_at }) => stored_at >= since), ...(await this.renew(old))])
-        wanted.delete(id);
-      absent.push(...wanted.values());
+      for (const { id, size } of [...rows.filter(({ stored_at }) => stored_at >= since), ...(await this.renew(old))])
+        sizes.set(wanted.get(id) as string, size);
     });
-    return absent;
+    return sizes;
+  }
+
+  async missing(hashes: Iterable<string>): Promise<string[]> {
+    const wanted = [...new Set(hashes)];
+    const sizes = await this.sizes(wanted);
+    return wanted.filter((hash) => !sizes.has(hash));
   }
 
   /** Nothing is stored unless the content has this hash. */
@@ -144,10 +150,10 @@ export class Blobs {
   }
 
   /** Gives those that were still there. */
-  private async renew(ids: readonly string[]): Promise<{ id: string }[]> {
+  private async renew(ids: readonly string[]): Promise<{ id: string; size: number }[]> {
     if (ids.length === 0) return [];
     return this.store.write((db) =>
-      db.updateTable('blobs').set({ stored_at: Date.now() }).where('id', 'in', ids).returning('id').execute(),
+      db.updateTable('blobs').set({ stored_at: Date.now() }).where('id', 'in', ids).returning(['id', 'size']).execute(),
     );
   }
 

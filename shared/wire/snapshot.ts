@@ -17,7 +17,9 @@ const SettingValue = z.union([z.null(), z.boolean(), z.number(), z.string(), z.a
 
 /** A project as it is published: its files by hash, vaults still closed, and all that only the publisher could know. */
 export const Snapshot = z.object({
-  files: z.array(z.object({ path: InnerPath, hash: Hash, size: Count, mode: Count })).max(MAX_PROJECT_FILES),
+  files: z
+    .array(z.object({ path: InnerPath, hash: Hash, size: Count, mode: Count.max(0o7777) }))
+    .max(MAX_PROJECT_FILES),
   /** Empty ones. */
   folders: z.array(InnerPath).max(MAX_PROJECT_FILES),
   playbooks: Flags.min(1),
