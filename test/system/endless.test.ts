@@ -14,4 +14,4 @@ test('a template that never ends is refused by its line, while the server goes o
   for (const { code, stderr } of await refusals)
     expect([code, stderr]).toEqual([1, expect.stringMatching(/site.yml:3:\d+: this takes more than 20 seconds/)]);
   expect(await server.run('publish', project('true'))).toContain('already published');
-}, 120_000);
+});
