@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { encrypt } from '#shared/vault/cipher.ts';
 import { unlock } from '#shared/vault/vault.ts';
+import { AGENT_HEADERS } from '#shared/wire/protocol.ts';
 import { ROOT, scratch, towline } from './support/towline.ts';
 
 const KEY = { label: 'default', password: Buffer.from('old') };
@@ -62,7 +63,7 @@ test('what was typed into an editor that then fails is kept, and only encrypted'
 });
 
 test.each([
-  ['cut short', (response) => response.end('{"items": [')],
+  ['cut short', (response) => response.setHeader(AGENT_HEADERS.version, '1').end('{"items": [')],
   ["another program's", (response) => response.end('{"status": "ok"}')],
   ["a proxy's", (response) => response.writeHead(502).end('{"message": "no upstream"}')],
 ])('an answer that is %s is told as such', async (_, answer) => {

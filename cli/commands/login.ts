@@ -14,7 +14,7 @@ async function signIn(url: string): Promise<Connection> {
   const server = new Connection(
     await loginWith(url, process.env.TOWLINE_TOKEN || (await ask('Token: ', { hidden: true }))),
   );
-  const { name, role } = await server.whoAmI();
+  const { name, role } = await server.get<{ name: string; role: string }>('/me');
   storeLogin(server.login);
   terminal.line(`Logged in to ${server.login.url} as ${name} (${role}).`);
   return server;

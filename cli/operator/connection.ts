@@ -10,6 +10,7 @@ import type { Page } from '#server/routes/shapes.ts';
 import { xdgFolder } from '#shared/folders.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { fingerprintOf, parseOperatorToken, USER_HEADER } from '#shared/wire/operator-token.ts';
+import { AGENT_HEADERS } from '#shared/wire/protocol.ts';
 import { readStream } from '../input.ts';
 
 type Query = Readonly<Record<string, string | number | undefined>>;
@@ -23,6 +24,8 @@ const MOST_MEBIBYTES = 256;
 interface Reply {
   readonly status: number;
   readonly body: string;
+  /** Whether it names a version of Towline. */
+  readonly marked: boolean;
 }
 
 function exchange(url: string, options: RequestOptions, body?: string | Readable): Promise<Reply> {
@@ -32,7 +35,12 @@ function exchange(url: string, options: RequestOptions, body?: string | Readable
       { ...options, timeout: CONNECT_MS },
       (response) =>
         readStream(response, 'its answer', MOST_MEBIBYTES).then(
-          (read) => resolve({ status: response.statusCode ?? 0, body: read.toString() }),
+          (read) =>
+            resolve({
+              status: response.statusCode ?? 0,
+              body: read.toString(),
+              marked: AGENT_HEADERS.version in response.headers,
+            }),
           fail,
         ),
     );
@@ -48,10 +56,10 @@ function exchange(url: string, options: RequestOptions, body?: string | Readable
 }
 
 /** Nothing if it is not in the server's own form. */
-function understand({ status, body }: Reply): { error?: string; hint?: string } | undefined {
+function understand({ status, body, marked }: Reply): { error?: string; hint?: string } | undefined {
   try {
     const answer = body.startsWith('{') ? JSON.parse(body) : undefined;
-    return status < 300 || typeof answer?.error === 'string' ? answer : undefined;
+    return (status < 300 ? marked : typeof answer?.error === 'string') ? answer : undefined;
   } catch {
     return undefined;
   }
@@ -76,17 +84,6 @@ export class Connection {
       { 'content-type': 'application/json', 'content-length': Buffer.byteLength(json) },
       json,
     );
-  }
-
-  /** Also makes sure that an address which was typed leads to a Towline server. */
-  async whoAmI(): Promise<{ name: string; role: string }> {
-    const { name, role } = await this.get<{ name?: string; role?: string }>('/me');
-    if (name && role) return { name, role };
-    throw this.stranger(200);
-  }
-
-  private stranger(status: number): TowlineError {
-    return new TowlineError(`${this.login.url} answered with status ${status}, and not as a Towline server does`);
   }
 
   upload(path: string, content: Readable): Promise<void> {
@@ -117,7 +114,8 @@ export class Connection {
     const trust = authority ? { ca: authority, servername, checkServerIdentity: anyName } : {};
     const reply = await exchange(url + API + path, { method, headers, ...trust }, content);
     const answer = understand(reply);
-    if (!answer) throw this.stranger(reply.status);
+    if (!answer)
+      throw new TowlineError(`${url} answered with status ${reply.status}, and not as a Towline server does`);
     if (reply.status >= 300) throw new TowlineError(String(answer.error), { hint: answer.hint });
     return answer as Answer;
   }
@@ -168,11 +166,7 @@ export function readLogin(file: string): Login | undefined {
 /** The environment's server, or that of `towline login`, or the one on this machine. */
 export async function connect(): Promise<Connection> {
   const { TOWLINE_URL: url, TOWLINE_TOKEN: token, TOWLINE_SERVER_DIR: chosen } = process.env;
-  if (url && token) {
-    const server = new Connection(await loginWith(url, token));
-    if (!server.login.authority) await server.whoAmI();
-    return server;
-  }
+  if (url && token) return new Connection(await loginWith(url, token));
   if (url || token) throw new TowlineError('TOWLINE_URL and TOWLINE_TOKEN must both be set');
   const own = localLoginFile(serverFolder());
   const login = (chosen ? [own] : [storedLoginFile(), own, localLoginFile(SYSTEM_FOLDER)]).map(readLogin).find(Boolean);
