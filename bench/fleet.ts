@@ -160,36 +160,38 @@ async function enrol(api: Connection, connect: () => Client): Promise<SimulatedD
   return hosts;
 }
 
+async function untilRun(hosts: readonly SimulatedDaemon[]): Promise<void> {
+  while (hosts.some(({ due, delays }) => delays.length < due.length)) await sleep(100);
+}
+
 /** A run's delay counts from the moment that it was due, so a slow server cannot hide by lowering the load. */
 async function measureRuns(hosts: readonly SimulatedDaemon[]): Promise<void> {
   const from = performance.now() + OPENING_MS + WARMING_SECONDS * 1000;
   const dues = times(RATE * (WARMING_SECONDS + SECONDS), (index) => from + (index / RATE - WARMING_SECONDS) * 1000);
   for (const [index, due] of dues.entries()) hosts[index % HOSTS]?.due.push(due);
-  const burst = from + (SECONDS + 2) * 1000;
-  for (const host of hosts) host.due.push(burst);
-  const until = async (left: number): Promise<void> => {
-    while (hosts.some(({ due, delays }) => due.length - delays.length > left)) await sleep(100);
-  };
 
   await eachOf(hosts, async (host) => {
     void host.attend();
     await sleep((OPENING_MS * LANES) / HOSTS / 2);
   });
   await sleep(from - performance.now());
-  const cost = await costOf(RATE * SECONDS, () => sleep(SECONDS * 1000).then(() => until(1)));
-  const delays = hosts.flatMap(({ due, delays }) =>
-    delays.filter((_, run) => Number(due[run]) >= from && due[run] !== burst),
-  );
+  const cost = await costOf(RATE * SECONDS, () => sleep(SECONDS * 1000).then(() => untilRun(hosts)));
+  const delays = hosts.flatMap(({ due, delays }) => delays.filter((_, run) => Number(due[run]) >= from));
   show(
     `${RATE} runs a second for ${SECONDS} s: median, p99`,
     `${percentile(delays, 0.5)}, ${percentile(delays, 0.99)}; ${turnedAway(hosts)}`,
   );
   show('  processor time for each', cost);
   show(`  memory with ${HOSTS} connected hosts`, `${memory(server.pid, 'VmRSS')} MiB`);
+}
 
-  await until(0);
+/** More than the server can take, so that it has to turn some away until later. */
+async function measureFlood(api: Connection, hosts: readonly SimulatedDaemon[]): Promise<void> {
+  for (const host of hosts) host.due.push(performance.now());
+  await api.send('POST', '/converges', { filter: 'all' });
+  await untilRun(hosts);
   const last = hosts.map((host) => Number(host.delays.at(-1)));
-  show('All run at one moment: median, last', `${percentile(last, 0.5)}, ${percentile(last, 1)}; ${turnedAway(hosts)}`);
+  show('All run at once: median, last', `${percentile(last, 0.5)}, ${percentile(last, 1)}; ${turnedAway(hosts)}`);
 }
 
 async function measurePublish(api: Connection, hosts: readonly SimulatedDaemon[]): Promise<void> {
@@ -214,6 +216,7 @@ async function measurePublish(api: Connection, hosts: readonly SimulatedDaemon[]
     `${((performance.now() - began) / 1000).toFixed(1)} s; ${turnedAway(hosts)}`,
   );
   show('  processor time for each host', cost);
+  show("  the server's peak memory so far", `${memory(server.pid, 'VmHWM')} MiB`);
 }
 
 /** An agent on a timer is a new process at each run, so it has no connection and no TLS session to resume. */
@@ -237,6 +240,7 @@ async function measure(login: Login): Promise<void> {
   const hosts = await enrol(api, connect);
   await measureRuns(hosts);
   await measurePublish(api, hosts);
+  await measureFlood(api, hosts);
   show("The server's peak memory", `${memory(server.pid, 'VmHWM')} MiB`);
   await Promise.all(hosts.map((host) => host.stop()));
   await lengthenHistory(database, Number(values.history));

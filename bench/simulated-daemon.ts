@@ -44,8 +44,8 @@ export class SimulatedDaemon extends SimulatedHost {
   }
 
   private async turn(): Promise<void> {
-    const [held, due] = [this.manifest, this.due[this.delays.length] ?? Number.POSITIVE_INFINITY];
-    const left = (): number => due - performance.now();
+    const held = this.manifest;
+    const left = (): number => (this.due[this.delays.length] ?? Number.POSITIVE_INFINITY) - performance.now();
     await this.persist(() => this.pull(Math.ceil(Math.max(1, Math.min(left(), POLL_MS))) / 1000));
     if (this.manifest?.revision !== held?.revision) await this.takeUp(held?.content ? partHashes(held.content) : []);
     else if (left() <= 0) {

@@ -56,9 +56,8 @@ export function unknownAgent(): Refusal {
 }
 
 async function admitAgent(fleet: Fleet, load: Load, request: FastifyRequest, reply: FastifyReply): Promise<void> {
-  load.admit(reply);
   request.wakesBefore = fleet.polls.wakes;
-  const caller = await callerOf(fleet, bearerOf(request));
+  const caller = await load.admit(reply, () => callerOf(fleet, bearerOf(request)));
   if (!caller) throw unknownAgent();
   request.caller = caller;
   if (request.method !== 'GET') load.admitUpload(caller.name, request, reply);

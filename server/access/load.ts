@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../refusal.ts';
 import type { Store } from '../store/store.ts';
 
-/** Past this many waiting writes, agents are told to come back later. */
+/** Past this many requests that wait for the database, agents are told to come back later. */
 const MAX_BACKLOG = 2000;
 /** An agent sends one report at a time. */
 const MAX_UPLOADS = 8;
@@ -22,11 +22,20 @@ export class Load {
   /** For each host, the bytes that each of its uploads counts for. */
   private readonly uploads = new Map<string, number[]>();
   private bytes = 0;
+  /** Requests whose callers are being looked up. */
+  private unknown = 0;
 
   constructor(private readonly store: Store) {}
 
-  admit(reply: FastifyReply): void {
-    if (this.store.backlog > MAX_BACKLOG) busy(reply);
+  /** On PostgreSQL a flood waits first for its credentials to be looked up, and has its bodies read meanwhile. */
+  async admit<T>(reply: FastifyReply, lookUp: () => Promise<T>): Promise<T> {
+    if (this.store.backlog + this.unknown > MAX_BACKLOG) busy(reply);
+    this.unknown++;
+    try {
+      return await lookUp();
+    } finally {
+      this.unknown--;
+    }
   }
 
   admitUpload(host: string, { headers, routeOptions }: FastifyRequest, reply: FastifyReply): void {

@@ -2,18 +2,20 @@ import * as z from 'zod';
 import { Count, Hash } from './fields.ts';
 
 export const MAX_PROJECT_FILES = 200_000;
+const MAX_PATH = 4096;
+const MAX_FLAGS = 1000;
 
 const InnerPath = z
   .string()
-  .max(4096)
+  .max(MAX_PATH)
   .refine((path) => !path.includes('\0') && path.split('/').every((part) => !['', '.', '..'].includes(part)), {
     error: 'a path must lie inside the project',
     abort: true,
   });
 
-const Flags = z.array(z.string()).max(1000);
+const Flags = z.array(z.string()).max(MAX_FLAGS);
 
-const SettingValue = z.union([z.null(), z.boolean(), z.number(), z.string(), z.array(z.string()).readonly()]);
+const SettingValue = z.union([z.null(), z.boolean(), z.number(), z.string(), Flags.readonly()]);
 
 /** A project as it is published: its files by hash, vaults still closed, and all that only the publisher could know. */
 export const Snapshot = z.object({
@@ -22,7 +24,10 @@ export const Snapshot = z.object({
     .max(MAX_PROJECT_FILES),
   /** Empty ones. */
   folders: z.array(InnerPath).max(MAX_PROJECT_FILES),
-  playbooks: Flags.min(1),
+  playbooks: z
+    .array(z.string().max(MAX_PATH, { abort: true }))
+    .min(1)
+    .max(MAX_FLAGS),
   /** Paths in the project, or lists of hosts with a comma in them. */
   inventories: Flags,
   /** What each inventory script printed, by its path and arguments parted by spaces. */
