@@ -12,7 +12,7 @@ import fastify, {
 } from 'fastify';
 import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
 import { VERSION } from '#shared/program.ts';
-import { MAX_WAIT_SECONDS } from '#shared/wire/protocol.ts';
+import { AGENT_HEADERS, MAX_WAIT_SECONDS } from '#shared/wire/protocol.ts';
 import { type Access, guard } from './access/guard.ts';
 import { dashboardRoutes } from './dashboard/routes.ts';
 import { answerClientError, answerErrors, validator } from './errors.ts';
@@ -111,6 +111,11 @@ export async function buildApp(
     },
     transform: (route) =>
       route.url.startsWith(API) ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
+  });
+  app.addHook('onRequest', (request, reply, done) => {
+    // Commands know a Towline server by this.
+    if (request.url.startsWith(API)) reply.header(AGENT_HEADERS.version, VERSION);
+    done();
   });
   guard(app, fleet);
   answerErrors(app);
