@@ -1,12 +1,17 @@
 import { setFlagsFromString } from 'node:v8';
 
-const GROWTH_PERCENT = 40;
+/** A poll lasts long enough to be moved to V8's old heap, and dies there. Each flag stands with its default. */
+const FLAGS = [
+  // Left to itself, that heap grows to four times what is alive before it is collected.
+  ['--heap-growing-percent=40', '--heap-growing-percent=0'],
+  // Having seen polls survive, V8 would make every request there, and so keep each report's body too.
+  ['--no-allocation-site-pretenuring', '--allocation-site-pretenuring'],
+] as const;
 
-/**
- * A poll lasts long enough to be moved to V8's old heap, and dies there. Left to itself, V8 lets that heap grow to four
- * times what is alive before it collects. Gives the way back, since a code cache holds for one set of flags only.
- */
+/** Gives the way back, since a code cache holds for one set of flags only. */
 export function keepHeapSmall(): () => void {
-  setFlagsFromString(`--heap-growing-percent=${GROWTH_PERCENT}`);
-  return () => setFlagsFromString('--heap-growing-percent=0');
+  for (const [flag] of FLAGS) setFlagsFromString(flag);
+  return () => {
+    for (const [, usual] of FLAGS) setFlagsFromString(usual);
+  };
 }
