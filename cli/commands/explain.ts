@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { localOutside } from '#agent/project/local-outside.ts';
 import { STEP_SECONDS } from '#server/publishing/apart.ts';
+import { defaultsOf } from '#server/publishing/collect.ts';
 import { REQUIREMENT_FILES } from '#server/publishing/dependencies.ts';
 import type { Revision } from '#server/scope/seam.ts';
 import { loadPlaybook } from '#shared/playbook/load.ts';
@@ -16,7 +17,7 @@ import { addProjectOptions, type ProjectFlags, rehearse, withRevision } from '..
 import { writeOutput } from '../output/streams.ts';
 import { explainVariable } from '../output/variable.ts';
 import { addVaultOptions } from '../vault-keys.ts';
-import { openWorkspace, printWarning, type Workspace } from '../workspace.ts';
+import { openConfig, openWorkspace, printWarning, type Workspace } from '../workspace.ts';
 
 interface ExplainFlags extends ProjectFlags {
   readonly showSecrets?: boolean;
@@ -66,18 +67,19 @@ async function explain(host: string, name: string | undefined, flags: ExplainFla
   if (name === undefined) return explainShare(host, flags);
   const root = process.cwd();
   const question = { host, name, showSecrets: flags.showSecrets === true };
-  const settings = loadSettings(diskFiles, root);
-  const playbooks = flags.playbook ?? [settings.playbook ?? (diskFiles.kind('site.yml') ? 'site.yml' : [])].flat();
+  const defaults = defaultsOf(loadSettings(diskFiles, root), {
+    files: diskFiles,
+    root,
+    config: openConfig(root, () => {}),
+  });
+  const playbooks = flags.playbook ?? defaults.playbooks;
   if (playbooks.length > 0 && REQUIREMENT_FILES.some((file) => diskFiles.kind(file))) {
     // Its roles may be in git only, and a revision has them.
     return withRevision('.', flags, printWarning, (revision) =>
       printVariable(revision, revision.snapshot.playbooks, { ...question, root: revision.root }),
     );
   }
-  const workspace = await openWorkspace({
-    ...(settings.inventory ? { inventory: [settings.inventory].flat() } : {}),
-    ...flags,
-  });
+  const workspace = await openWorkspace({ inventory: defaults.inventories, ...flags });
   printVariable(workspace, playbooks, { ...question, root });
 }
 

@@ -80,9 +80,24 @@ async function passwordFiles({ config, root, publisher }: CollectSetting): Promi
   return new Set(await Promise.all(paths.map((path) => realpath(path).catch(() => path))));
 }
 
-function choosePlaybooks({ playbooks }: Choices, settings: LoadedSettings, { files, root }: CollectSetting): string[] {
-  const usual = USUAL_PLAYBOOKS.find((name) => files.kind(join(root, name)) === 'file');
-  const chosen = playbooks.length > 0 ? playbooks : [settings.playbook ?? usual ?? []].flat();
+type Folder = Pick<CollectSetting, 'files' | 'root' | 'config'>;
+
+/** What a project runs, and where, if no flag says. */
+export function defaultsOf(
+  settings: LoadedSettings,
+  { files, root, config }: Folder,
+): Pick<Choices, 'playbooks' | 'inventories'> {
+  const playbook = USUAL_PLAYBOOKS.find((name) => files.kind(join(root, name)) === 'file');
+  const inventory = config.given.DEFAULT_HOST_LIST
+    ? undefined
+    : USUAL_INVENTORIES.find((name) => files.kind(join(root, name)));
+  return {
+    playbooks: [settings.playbook ?? playbook ?? []].flat(),
+    inventories: [settings.inventory ?? inventory ?? config.list('DEFAULT_HOST_LIST')].flat(),
+  };
+}
+
+function placePlaybooks(chosen: readonly string[], { root }: Folder): string[] {
   if (chosen.length === 0)
     throw new TowlineError(`${basename(root)} has no site.yml`, {
       hint: 'Name the playbook with --playbook, or in towline.yml.',
@@ -93,16 +108,7 @@ function choosePlaybooks({ playbooks }: Choices, settings: LoadedSettings, { fil
   });
 }
 
-function chooseInventories(
-  { inventories }: Choices,
-  settings: LoadedSettings,
-  { files, root, config }: CollectSetting,
-): string[] {
-  const usual = config.given.DEFAULT_HOST_LIST
-    ? undefined
-    : USUAL_INVENTORIES.find((name) => files.kind(join(root, name)));
-  const chosen =
-    inventories.length > 0 ? inventories : [settings.inventory ?? usual ?? config.list('DEFAULT_HOST_LIST')].flat();
+function placeInventories(chosen: readonly string[], { files, root }: Folder): string[] {
   return chosen.flatMap((source) => {
     if (files.kind(resolve(root, source))) return [resolve(root, source)];
     if (source.includes(',')) return [source];
@@ -141,8 +147,12 @@ function captureInputs(
 export async function collect(choices: Choices, setting: CollectSetting): Promise<Collected> {
   const { root, files, publisher, scratch, warn } = setting;
   const settings = loadSettings(files, root);
-  const playbooks = choosePlaybooks(choices, settings, setting);
-  const sources = chooseInventories(choices, settings, setting);
+  const defaults = defaultsOf(settings, setting);
+  const playbooks = placePlaybooks(choices.playbooks.length > 0 ? choices.playbooks : defaults.playbooks, setting);
+  const sources = placeInventories(
+    choices.inventories.length > 0 ? choices.inventories : defaults.inventories,
+    setting,
+  );
   const inputs = captureInputs(settings, setting);
   const secret = await passwordFiles(setting);
   const gathering = new Gathering({

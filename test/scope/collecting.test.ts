@@ -103,3 +103,8 @@ test('check tells what is wrong with towline.yml as publish would, and names fil
   ]);
   expect(broken.stderr).toContain(`[ERROR]: ${inventory}:1:`);
 }, 60_000);
+
+test('explain finds a variable in the inventory and playbook that publish would take', async () => {
+  const cwd = scratch({ hosts: 'web1 a=one', 'local.yml': '- {hosts: all, vars: {b: "{{ a }}-two"}}' });
+  expect((await towline(['explain', 'web1', 'b'], { cwd })).stdout).toContain('one-two');
+});
