@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { Client } from 'undici';
 import { type Login, localLoginFile, sqliteFile } from '#server/folder.ts';
 import type { InvitationAnswer } from '#server/routes/access.ts';
@@ -56,6 +57,8 @@ const TASKS = times(
   }),
 );
 
+// Its polls would teach V8 to keep every report in the old heap, and collecting that would take the server's cores.
+setFlagsFromString('--no-allocation-site-pretenuring');
 if (values.postgres) installPostgres();
 const postgres = values.postgres ? new Postgres() : undefined;
 const folder = mkdtempSync(join(tmpdir(), 'towline-bench-'));
