@@ -39,7 +39,7 @@ const [HOSTS, RATE, SECONDS] = [Number(values.hosts), Number(values.rate), Numbe
 /** Hosts that join at once. */
 const LANES = 200;
 /** For all hosts to open their first poll. */
-const OPENING_MS = 5000;
+const OPENING_MS = 8000;
 const WARMING_SECONDS = 3;
 const TIMER_RUNS = Math.min(HOSTS, 2000);
 const ROLLOUT_LIMIT_MS = 300_000;
@@ -169,6 +169,8 @@ async function untilRun(hosts: readonly SimulatedDaemon[]): Promise<void> {
 
 /** A run's delay counts from the moment that it was due, so a slow server cannot hide by lowering the load. */
 async function measureRuns(hosts: readonly SimulatedDaemon[]): Promise<void> {
+  // The first poll after a silence is a write, and 10,000 of those at once would be a flood of their own.
+  await eachOf(hosts, (host) => host.pull(0.001));
   const from = performance.now() + OPENING_MS + WARMING_SECONDS * 1000;
   const dues = times(RATE * (WARMING_SECONDS + SECONDS), (index) => from + (index / RATE - WARMING_SECONDS) * 1000);
   for (const [index, due] of dues.entries()) hosts[index % HOSTS]?.due.push(due);
