@@ -21,7 +21,7 @@ export function later(seconds) {
 const statusOf = async (answer) => (await answer).status;
 
 /** As a database that has stalled would. Gives what lets them through again. */
-export function holdWrites({ fleet }) {
+function holdWrites({ fleet }) {
   let release = () => {};
   const held = new Promise((resolve) => (release = resolve));
   fleet.background(fleet.store.write(() => held));
