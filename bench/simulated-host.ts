@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { Dispatcher } from 'undici';
+import { NO_RECAP } from '#shared/events/events.ts';
 import { VERSION } from '#shared/program.ts';
 import { followHandOvers, type Invitation, type Trust } from '#shared/wire/enrolment.ts';
 import { type Manifest, ManifestAnswer, openManifest } from '#shared/wire/manifest.ts';
@@ -63,15 +64,7 @@ export class SimulatedHost {
   /** Reports a run of the manifest that it holds. */
   report(details: Partial<Report> = {}): Promise<Answer> {
     const { sequence, revision } = this.manifest ?? {};
-    const recap = {
-      ok: details.tasks?.length ?? 0,
-      changed: 0,
-      unreachable: 0,
-      failed: 0,
-      skipped: 0,
-      rescued: 0,
-      ignored: 0,
-    };
+    const recap = { ...NO_RECAP, ok: details.tasks?.length ?? 0 };
     const run = { id: randomUUID(), sequence, revision, trigger: 'schedule', startedAt: Date.now(), milliseconds: 100 };
     return this.call('POST', AGENT_ROUTES.reports, { ...run, outcome: 'converged', recap, tasks: [], ...details });
   }

@@ -135,10 +135,16 @@ export function refuseVarsPlugins(
   at?: Position,
   onFault?: Surroundings['onFault'],
 ): void {
-  const plugin = files.kind(folder) === 'directory' && files.list(folder).find((name) => /^[^_].*\.py$/.test(name));
+  const plugin = pluginIn(files, folder);
   if (!plugin) return;
   const hint = 'Put the variables that it gives in group_vars or an inventory script, and take it away.';
-  refuse(new TowlineError(`the vars plugin ${join(folder, plugin)} is not supported`, { at, hint }), onFault);
+  refuse(new TowlineError(`the vars plugin ${plugin} is not supported`, { at, hint }), onFault);
+}
+
+function pluginIn(files: ProjectFiles, folder: string): string | undefined {
+  const names = files.kind(folder) === 'directory' ? files.list(folder) : [];
+  const name = names.find((each) => /^[^_].*\.py$/.test(each));
+  return name && join(folder, name);
 }
 
 function refuse(fault: TowlineError, onFault: Surroundings['onFault']): void {
@@ -172,5 +178,11 @@ export function loadConfig(around: Surroundings): Config {
   const plugins = findGiven(['vars_plugins', 'ANSIBLE_VARS_PLUGINS', 'paths', []], entries, around);
   for (const folder of plugins ? (convert(plugins, 'paths', around) as string[]) : [])
     refuseVarsPlugins(around.files, folder, plugins?.at, around.onFault);
+  const callbacks = findGiven(['callback_plugins', 'ANSIBLE_CALLBACK_PLUGINS', 'paths', []], entries, around);
+  const folders = callbacks ? (convert(callbacks, 'paths', around) as string[]) : [];
+  const callback = [...folders, join(around.folder, 'callback_plugins')]
+    .map((folder) => pluginIn(around.files, folder))
+    .find(Boolean);
+  if (callback) around.warn(`callback plugins do not run, and this project has ${callback}`, callbacks?.at);
   return new Config(values, file);
 }

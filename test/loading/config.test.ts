@@ -33,6 +33,15 @@ test('a vars plugin is refused, and a folder with none is not', () => {
   expect(() => load(scratch(config))).not.toThrow();
 });
 
+test.for([
+  { 'callback_plugins/mine.py': '' },
+  { 'ansible.cfg': '[defaults]\ncallback_plugins = lib', 'lib/mine.py': '' },
+])('a callback plugin draws a warning: %j', (files) => {
+  const warnings = [];
+  load(scratch(files), {}, (message) => warnings.push(message));
+  expect(warnings).toEqual([expect.stringMatching(/do not run.*mine\.py/)]);
+});
+
 test.each([
   ['forks = 1', 1, /in no section/],
   ['[defaults]\nforks = 1\nforks = 2', 3, /set twice/],
