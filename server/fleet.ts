@@ -33,6 +33,8 @@ export interface Fleet {
   /** Makes shares again where what they read of other hosts has changed. */
   refreshShares(): Promise<void>;
   pollGit(): Promise<void>;
+  /** Reads the stored keys again, and shows a certificate of theirs from the next handshake. */
+  takeKeys(): Promise<void>;
   /** For work that no request waits for: a failure is logged, and stopping waits for the end. */
   background(work: Promise<unknown>): void;
 }

@@ -73,6 +73,7 @@ function keyFile(folder: string): Buffer {
 async function openFleet(
   options: ServerOptions,
   tls: Fleet['tls'],
+  renewCertificate: () => Promise<void> | undefined,
 ): Promise<{ fleet: Fleet; quit(): void; close(): Promise<void> }> {
   const { folder, disk, log, vaultKeys } = options;
   const stopping = new AbortController();
@@ -98,6 +99,7 @@ async function openFleet(
       stepRollout: job(stepRollout),
       refreshShares: job(refreshShares),
       pollGit: job(pollGit),
+      takeKeys: job(({ keys }) => keys.reload().then(renewCertificate)),
       background(work) {
         const watched = work.catch(onFault).finally(() => working.delete(watched));
         working.add(watched);
@@ -119,9 +121,9 @@ async function openFleet(
   }
 }
 
-/** Starts what runs by the clock and by signals from other replicas. `renew` follows a change of keys. */
-function startChores(fleet: Fleet, options: ServerOptions, renew: () => Promise<unknown>): void {
-  const { background, polls, stopping } = fleet;
+/** Starts what runs by the clock and by signals from other replicas. */
+function startChores(fleet: Fleet, options: ServerOptions): void {
+  const { background, polls, stopping, takeKeys } = fleet;
   const chores = [
     fleet.stepRollout,
     fleet.refreshShares,
@@ -130,10 +132,6 @@ function startChores(fleet: Fleet, options: ServerOptions, renew: () => Promise<
     coalesced(() => passExpiredPlans(fleet)),
     ...operationChores(fleet, options),
   ];
-  const takeKeys = coalesced(async () => {
-    await fleet.keys.reload();
-    await renew();
-  });
   const timers = [
     setInterval(() => {
       for (const chore of chores) background(chore());
@@ -156,17 +154,23 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (options.keep !== undefined && options.keep < 3600) throw new TowlineError('--keep must be at least 1h');
   if (options.behindProxy && !url) throw new TowlineError("--behind-proxy needs the proxy's address as --url");
   const behindProxy = Boolean(options.behindProxy || (plain && url?.startsWith('https:')));
+  let app: App | undefined;
+  let tls: Tls | undefined;
   const { fleet, quit, close } = await openFleet(
     options,
     plain || behindProxy || options.certificate ? 'system' : 'pinned',
+    () => tls?.renew(app?.server as Server),
   );
   const releaseHeap = keepHeapSmall();
-  let app: App | undefined;
+  let dropHandshakes: (() => void) | undefined;
   async function stop(): Promise<void> {
     quit();
     const timer = setTimeout(() => app?.server.closeAllConnections(), STOP_MS);
     // A poll that has just been answered leaves an idle connection, which would keep the server open.
-    const sweep = setInterval(() => app?.server.closeIdleConnections(), 20);
+    const sweep = setInterval(() => {
+      app?.server.closeIdleConnections();
+      dropHandshakes?.();
+    }, 20);
     await app?.close();
     clearTimeout(timer);
     clearInterval(sweep);
@@ -174,17 +178,17 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     releaseHeap();
   }
   try {
-    const tls = plain ? undefined : new Tls(fleet.keys, certifiedNames(address, url), options.certificate);
+    tls = plain ? undefined : new Tls(fleet.keys, certifiedNames(address, url), options.certificate);
     const built = await buildApp(fleet, (await tls?.options()) ?? null, behindProxy);
     app = built.app;
-    if (tls) feedInPieces(app.server as Server);
+    if (tls) dropHandshakes = feedInPieces(app.server as Server);
     await app.listen({ ...address, backlog: ACCEPT_BACKLOG });
     rmSync(join(fleet.folder, 'checkouts'), { recursive: true, force: true });
     const bound = { ...address, port: (app.server.address() as AddressInfo).port };
     const scheme = plain ? 'http' : 'https';
     fleet.url = url ?? guessUrl(scheme, bound);
     const login = await writeLocalLogin(fleet, localUrl(scheme, bound));
-    startChores(fleet, options, async () => tls?.renew(built.app.server as Server));
+    startChores(fleet, options);
     return { fleet, login, routes: built.routes, stop };
   } catch (error) {
     await stop();

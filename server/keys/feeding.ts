@@ -41,16 +41,26 @@ class Feed extends Duplex {
 /**
  * For as long as a connection is open, Node's TLS keeps the buffer that it reads into, and that is 64 KiB if it reads a
  * socket itself. With an agent on each of 10,000 connections, those would be most of the server's memory.
+ * Gives a way to drop the connections that are still in their handshake, of which HTTP knows nothing.
  */
-export function feedInPieces(server: Server): void {
+export function feedInPieces(server: Server): () => void {
   const accept = server.listeners('connection');
+  const shaking = new Set<Feed>();
   server.removeAllListeners('connection').on('connection', (socket: Socket) => {
     const feed = new Feed(socket);
+    shaking.add(feed.on('close', () => shaking.delete(feed)));
     for (const listener of accept) listener.call(server, feed);
   });
   server.prependListener('secureConnection', (secure: TLSSocket) => {
     // Node has no public way from a TLS socket to the stream under it.
-    const { socket } = (secure as unknown as { _handle: { _parentWrap: { stream: Feed } } })._handle._parentWrap.stream;
-    Object.defineProperty(secure, 'remoteAddress', { value: socket.remoteAddress });
+    const feed = (secure as unknown as { _handle: { _parentWrap: { stream: Feed } } })._handle._parentWrap.stream;
+    shaking.delete(feed);
+    Object.defineProperty(secure, 'remoteAddress', { value: feed.socket.remoteAddress });
+    // HTTP starts the socket a tick from now. That would undo its pause for a body that came with the handshake.
+    feed.pause();
+    secure.once('resume', () => feed.resume());
   });
+  return () => {
+    for (const feed of shaking) feed.destroy();
+  };
 }

@@ -96,13 +96,15 @@ export class Keyring {
     [this.keys, this.signer] = [keys, createPrivateKey(keys.signingKey)];
   }
 
-  async rotate(actor: string): Promise<void> {
-    await this.store.write(async (db) => {
+  /** Stores new keys and gives their serial. Each replica, this one too, takes them up when it is signalled. */
+  async rotate(actor: string): Promise<number> {
+    const serial = await this.store.write(async (db) => {
       const keys = await nextKeys(await readSetting<Keys>(db, this.seal, 'keys'));
       await writeSetting(db, this.seal, 'keys', keys);
       await audit(db, actor, 'rotate keys', `generation ${keys.trust.serial}`);
+      return keys.trust.serial;
     });
-    await this.reload();
     this.store.signal({ kind: 'keys' });
+    return serial;
   }
 }

@@ -108,8 +108,10 @@ export function accessRoutes(app: App, fleet: Fleet): void {
     `${API}/keys/rotate`,
     operation('admin', 'Replace the signing key and the CA', {}, z.object({ serial: z.int() })),
     async ({ operator }) => {
-      await keys.rotate(operator.actor);
-      return { serial: keys.trust.serial };
+      const serial = await keys.rotate(operator.actor);
+      // What is handed out next pins the new CA. The rotation stands even if this fails, and the log then tells why.
+      await fleet.takeKeys().catch(() => {});
+      return { serial };
     },
   );
   app.get(

@@ -165,7 +165,7 @@ export function protocolSuite(open) {
     const { authorities } = fleet.fleet.keys;
     for (const ca of authorities.toReversed()) {
       host.line = new Agent({ connect: { ca } });
-      await vi.waitFor(() => host.pull(), 10_000);
+      await host.pull();
     }
     expect([authorities.length, host.trust.serial, host.trust.signingKey === firstKey]).toEqual([3, 3, false]);
 

@@ -1,7 +1,13 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { connect } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect as connectTls } from 'node:tls';
 import { Agent } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
 import { certifyAuthority, certifyServer, newTlsKey } from '#server/keys/certificates.ts';
+import { feedInPieces } from '#server/keys/feeding.ts';
 import { SimulatedHost } from '../../bench/simulated-host.ts';
 import { scratch } from '../support/towline.ts';
 import { openFleet } from './fleet.ts';
@@ -42,4 +48,34 @@ test.each([
   }
   for (let count = 0; count < 20; count++) await knock(lines[0], `192.0.2.${count}, 198.51.100.1`);
   expect([await knock(lines[0], '198.51.100.2'), await knock(lines[1], '198.51.100.1')]).toEqual(expected);
+});
+
+test('a body that comes with the handshake, and that nobody reads, is not taken into memory', async () => {
+  const [authority, key] = [{ name: 'CA', key: newTlsKey() }, newTlsKey()];
+  const server = createServer({ key, cert: await certifyServer(key, authority, ['127.0.0.1']) });
+  feedInPieces(server);
+  const ca = await certifyAuthority(authority);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const client = connectTls({ host: '127.0.0.1', port: server.address().port, ca });
+  onTestFinished(() => {
+    client.destroy();
+    server.close().closeAllConnections();
+  });
+  const size = 2 ** 21;
+  await once(client, 'secureConnect');
+  client.write(`PUT / HTTP/1.1\r\nhost: x\r\ncontent-length: ${size}\r\n\r\n${'x'.repeat(size)}`);
+  const [request] = await once(server, 'request');
+  await sleep(100);
+  expect(request.readableLength).toBeLessThan(size / 8);
+  expect(Buffer.concat(await request.toArray()).length).toBe(size);
+});
+
+test('a connection that never begins its handshake does not keep the server from stopping', async () => {
+  const fleet = await openFleet();
+  const silent = connect(Number(new URL(fleet.url).port), '127.0.0.1');
+  const dropped = once(silent, 'close');
+  await once(silent, 'connect');
+  await fleet.request('GET', '/healthz');
+  await fleet.stop();
+  expect(await dropped).toEqual([false]);
 });
