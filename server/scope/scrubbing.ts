@@ -32,7 +32,7 @@ export function scrubbed(source: string): string {
   const pieces: string[] = [];
   let done = 0;
   yaml.visit(documents[0] ?? null, {
-    Scalar(side, { tag, value, range }, above) {
+    Scalar(side, { tag, range }, above) {
       const [start, end] = range as Yaml.Range;
       const key = side === 'value' ? keyOf(above.at(-1)) : '';
       if (tag?.startsWith('!vault') || key === '__ansible_vault') return;
@@ -45,7 +45,7 @@ export function scrubbed(source: string): string {
           text.slice(start, end).replace(/[^\n]/g, ''),
         );
         done = end;
-      } else for (const line of String(value).match(VAULT_LINE) ?? []) data.add(line);
+      } else for (const line of text.slice(start, end).match(VAULT_LINE) ?? []) data.add(line);
     },
   });
   return [...pieces, text.slice(done)].join('').replace(VAULT_LINE, (line) => (data.has(line) ? line : standIn(line)));

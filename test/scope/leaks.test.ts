@@ -44,6 +44,12 @@ test('ciphertext that a task writes as text, or copies, stays as it is', async (
   expect(['text', 'own'].map((name) => readFileSync(`${out}/${name}`, 'utf8'))).toEqual([vault, own]);
 });
 
+test('digits after an escape are not taken for ciphertext', async () => {
+  const digits = '1234567890'.repeat(4);
+  const { run } = await project(play('web', `{debug: {msg: "\\u00e9${digits}"}, vars: {v: ${inline('x')}}}`));
+  expect(await run('web1')).toEqual([`é${digits}`]);
+});
+
 test("a connection password in a play's, role's or task's vars is not sent", async () => {
   const site = `- hosts: web
   gather_facts: false
