@@ -42,12 +42,16 @@ export async function runTimes(cron: string, host: string): Promise<number[]> {
 
 /** Calls `onTick` at each of a host's run times. */
 export class Ticker {
-  /** When the next one is, if that is known. */
-  next: number | undefined;
+  private awaited: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   private following: { cron: string; host: string } | undefined;
 
   constructor(private readonly onTick: () => void) {}
+
+  /** When the next one is, if that is known. It is not once the clock has jumped past it, as after a suspend. */
+  get next(): number | undefined {
+    return this.awaited !== undefined && this.awaited > Date.now() ? this.awaited : undefined;
+  }
 
   follow(cron: string, host: string): void {
     if (this.following?.cron === cron && this.following.host === host) return;
@@ -58,7 +62,7 @@ export class Ticker {
 
   private async arm(following: { cron: string; host: string }, known: number[]): Promise<void> {
     let times = known.filter((time) => time > Date.now());
-    this.next = undefined;
+    this.awaited = undefined;
     if (times.length === 0) {
       times = await runTimes(following.cron, following.host).catch((error) => {
         log.error(
@@ -68,8 +72,8 @@ export class Ticker {
       });
     }
     if (following !== this.following) return;
-    [this.next] = times;
-    const wait = (this.next ?? 0) - Date.now();
+    [this.awaited] = times;
+    const wait = (this.awaited ?? 0) - Date.now();
     const expected = Date.now() + Math.min(wait, LONGEST_WAIT_MS);
     this.timer = setTimeout(
       () => {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { backoff, retryAfterMs } from '#agent/daemon/backoff.ts';
 import { decide } from '#agent/daemon/decision.ts';
 import { contentKey } from '#agent/daemon/job.ts';
-import { offsetOf, runTimes } from '#agent/daemon/schedule.ts';
+import { offsetOf, runTimes, Ticker } from '#agent/daemon/schedule.ts';
 import { DEFAULT_SCHEDULE } from '#shared/wire/manifest.ts';
 import { contentOf, manifestOf } from './support.ts';
 
@@ -44,6 +44,15 @@ test("a tick that has just passed is the next run, while the host's offset lasts
   const cron = `${then.getSeconds()} ${then.getMinutes()} * * * *`;
   const [next] = await runTimes(cron, host);
   expect(next).toBe(then.setMilliseconds(0) + offsetOf(host, [0, 3_600_000]));
+});
+
+test('a tick that the clock has jumped past is not one to end a poll at', async () => {
+  const ticker = new Ticker(() => {});
+  ticker.follow('0 0 1 1 *', 'web1');
+  const next = await vi.waitUntil(() => ticker.next, 20_000);
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(next + 1);
+  onTestFinished(() => clock.mockRestore());
+  expect(ticker.next).toBeUndefined();
 });
 
 describe('whether to run', () => {
