@@ -20,10 +20,11 @@ export async function digestOf(host: Host, content: Content, algorithm: string):
   return hash.digest('hex');
 }
 
-/** Whether the file holds exactly this. Files of /proc and /sys misstate their size, so their bytes are always compared. */
+/** Whether the file holds exactly this. Files of /proc and /sys misstate their size, and seem to end where a short read does. */
 export async function holds(host: Host, path: string, stats: Stats, content: Content): Promise<boolean> {
-  if (!stats.isFile() || (stats.size !== (sizeOf(host, content) ?? stats.size) && stats.blocks > 0)) return false;
+  const sameSize = stats.size === (sizeOf(host, content) ?? stats.size);
+  if (!stats.isFile() || (!sameSize && stats.blocks > 0)) return false;
   const pieces = piecesOf(host, content);
-  if (Symbol.iterator in pieces) return host.holds(path, pieces);
+  if (sameSize && Symbol.iterator in pieces) return host.holds(path, pieces);
   return host.digest(path, 'sha256') === (await digestOf(host, content, 'sha256'));
 }

@@ -63,6 +63,14 @@ describe('a write', () => {
     expect([await copy(), await copy()]).toEqual([true, false]);
   });
 
+  test('is due for a file of /proc that only starts with the content', async () => {
+    const { run } = setUp();
+    const dest = '/proc/sys/kernel/pid_max';
+    const differs = async (content) => (await run('copy', { dest, content }, { check: true })).changed;
+    const value = readFileSync(dest, 'utf8');
+    expect([await differs(value), await differs(value.slice(0, 2))]).toEqual([false, true]);
+  });
+
   test('keeps each of several backups made in one second', async () => {
     const { run, read } = setUp({ f: '0' });
     const backups = [];
