@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { requireInProject } from '#shared/lookups/search.ts';
 import { asList } from '#shared/playbook/keywords.ts';
 import { ancestry, type Block, playOf, type Role, type Task, tasksOf } from '#shared/playbook/model.ts';
@@ -18,9 +19,15 @@ export function isUnread({ options }: Run, task: Task): boolean {
   return options.terse === true && !task.keywords.has('register');
 }
 
-/** A name that is no absolute path means a file of the project, which no other program writes during a run. */
+/** A name that is no absolute path means a file of the project, which other programs seldom write during a run. */
 function isOwn(name: string): boolean {
   return !/^[/~]/.test(name);
+}
+
+/** A lookup's command or a background job may rewrite a template while no task makes a change. */
+function versionOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${path}\0${stats?.size}\0${stats?.mtimeMs}`;
 }
 
 /** What a module may ask of the project and of its task's variables. */
@@ -36,7 +43,9 @@ export function taskContext(run: Run, task: Task, evaluation: Evaluation): TaskC
       return project.onDisk?.(found) ?? found;
     },
     async render(path, options) {
-      const file = isOwn(options?.name ?? path) ? modules.untilChange(path, () => project.readFile(path)) : undefined;
+      const file = isOwn(options?.name ?? path)
+        ? modules.untilChange(versionOf(path), () => project.readFile(path))
+        : undefined;
       return evaluation.templar.renderFile(path, options, file);
     },
     async decrypt(path) {
