@@ -49,7 +49,6 @@ export async function statusOf(host: Host, path: string, stats: Stats): Promise<
     ctime: new Float(stats.ctimeMs / 1000),
     ...Object.fromEntries(Object.entries(BITS).map(([name, bit]) => [name, (stats.mode & bit) !== 0])),
     blocks: stats.blocks,
-    disk_usage_bytes: stats.blocks * 512,
     pw_name: (await findUser(host, stats.uid))?.name,
     gr_name: (await findGroup(host, stats.gid))?.name,
   };

@@ -1,6 +1,6 @@
 reads: true
 given: mkdir -p d/e; echo hello > a.log; printf 'x\nkey=1\n' > d/b.txt; head -c 2048 /dev/zero > d/e/c.log; touch .h; touch -d 2020-01-01 a.log; chmod 600 d/b.txt; ln -s d l
-ignore: [files.blocks, files.disk_usage_bytes, files.block_size]
+ignore: [files.blocks, files.block_size]
 cases:
   - name: one folder
     args: {paths: "{{ dir }}"}

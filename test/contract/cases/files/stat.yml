@@ -1,6 +1,6 @@
 reads: true
 given: echo x > f; chmod 4754 f; mkdir d; ln -s f l; ln -s none broken
-ignore: [stat.version, stat.attr_flags, stat.attributes, stat.blocks, stat.block_size, stat.disk_usage_bytes]
+ignore: [stat.version, stat.attr_flags, stat.attributes, stat.blocks, stat.block_size]
 cases:
   - name: a file
     args: {path: "{{ dir }}/f"}
