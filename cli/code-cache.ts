@@ -49,7 +49,7 @@ function requireLibrary(name: string): unknown {
   return remembered(libraries, file, () => runBundle(join(PROGRAM_FOLDER, file)));
 }
 
-/** Runs a CommonJS bundle with V8's code cache, which is made at exit so that it holds the functions that ran. */
+/** Runs a bundle, which is CommonJS wrapped in a function, with V8's code cache, which is made at exit so that it holds the functions that ran. */
 export function runBundle(path: string): unknown {
   const source = readFileSync(path);
   const stamp = source.subarray(-STAMP_LENGTH);
@@ -57,8 +57,7 @@ export function runBundle(path: string): unknown {
   const cache = join(cacheFolder(), 'code', basename(path) + process.execArgv.join('').replace(/\W/g, '').slice(0, 64));
   const cachedData = load(cache, stamp);
   // The build writes ASCII only, and latin1 is the quickest way to decode that.
-  const wrapped = `(function (exports, require, module, __filename, __dirname) {${source.toString('latin1')}\n})`;
-  const script = new Script(wrapped, { filename: path, cachedData });
+  const script = new Script(source.toString('latin1'), { filename: path, cachedData });
   const known = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
   process.once('exit', () => {
     if (process.getuid?.() === FIRST_UID && (known === 0 || mayHaveGrown())) store(cache, stamp, script, known);

@@ -109,7 +109,12 @@ rmSync('dist.new', { recursive: true, force: true });
 mkdirSync('dist.new');
 for (const { path, text } of outputFiles) {
   const launcher = basename(path) === 'towline.cjs';
-  const code = `${launcher ? '#!/usr/bin/env node\n' : ''}${toAscii(text)}`;
+  // The launcher calls each other bundle. To wrap one at its start would copy a megabyte.
+  const code = toAscii(
+    launcher
+      ? `#!/usr/bin/env node\n${text}`
+      : `(function (exports, require, module, __filename, __dirname) {${text}})\n`,
+  );
   const stamp = createHash('sha256').update(code).digest('hex');
   writeFileSync(join('dist.new', basename(path)), `${code}// ${stamp}`, { mode: launcher ? 0o755 : 0o644 });
 }

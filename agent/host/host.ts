@@ -13,6 +13,8 @@ export interface Command {
   readonly umask?: number | undefined;
   /** Output goes to this file of the scratch folder and not to `stdout`: for bytes, or for much. */
   readonly output?: string | undefined;
+  /** Only a few lines of `stdout` matter, and none if they were cut short. Such a command starts 2 ms sooner. */
+  readonly brief?: boolean | undefined;
 }
 
 export interface CommandResult {

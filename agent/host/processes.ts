@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, constants, existsSync, openSync, unlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
 import { constants as system, tmpdir } from 'node:os';
 import type { Readable } from 'node:stream';
 import { Failure, fail } from '../module/module.ts';
@@ -21,12 +21,12 @@ export interface Surroundings {
 }
 
 /** An unlinked file, in memory where there is room. Nothing if there is none anywhere. */
-function inputFile(content: string | Buffer): number | undefined {
+function unlinkedFile(content: string | Buffer): number | undefined {
   for (const folder of ['/dev/shm', tmpdir()]) {
     const path = `${folder}/towline-${process.pid}-${Math.random().toString(36).slice(2)}`;
     try {
       writeFileSync(path, content, { flag: 'wx', mode: 0o600 });
-      return openSync(path, 'r');
+      return openSync(path, 'r+');
     } catch {
       // The next folder may do.
     } finally {
@@ -39,7 +39,7 @@ function inputFile(content: string | Buffer): number | undefined {
 function openInput({ stdin }: Command, opaque: boolean | undefined): number | 'ignore' | 'pipe' {
   if (stdin === undefined) return 'ignore';
   if (typeof stdin === 'object' && 'file' in stdin) return openChecked(stdin.file, constants.O_RDONLY, 'read');
-  return (opaque ? inputFile(stdin) : undefined) ?? 'pipe';
+  return (opaque ? unlinkedFile(stdin) : undefined) ?? 'pipe';
 }
 
 function cannotStart({ argv, cwd }: Command, error: NodeJS.ErrnoException): Failure {
@@ -101,7 +101,28 @@ function outcome(
 }
 
 /** Runs a program to its end. It gets the given environment and no other. */
-export function execute(command: Command, { env, signal, opaque, files = [] }: Surroundings): Promise<CommandResult> {
+export function execute(command: Command, around: Surroundings): Promise<CommandResult> {
+  const sink = command.brief ? unlinkedFile('') : undefined;
+  return sink === undefined ? start(command, around) : executeInto(sink, command, around);
+}
+
+/** With a file in their place, Node need not set up two sockets. A full disk may cut the last line short. */
+async function executeInto(sink: number, command: Command, around: Surroundings): Promise<CommandResult> {
+  try {
+    const path = `/proc/self/fd/${sink}`;
+    const { rc } = await start({ ...command, output: path }, around, 'ignore');
+    const printed = readFileSync(path, 'utf8');
+    return { rc, stdout: printed.slice(0, printed.lastIndexOf('\n') + 1), stderr: '' };
+  } finally {
+    closeSync(sink);
+  }
+}
+
+function start(
+  command: Command,
+  { env, signal, opaque, files = [] }: Surroundings,
+  errors: 'pipe' | 'ignore' = 'pipe',
+): Promise<CommandResult> {
   signal?.throwIfAborted();
   const [program, ...args] = command.argv;
   if (!program) fail('no command given', { rc: 256 });
@@ -109,7 +130,7 @@ export function execute(command: Command, { env, signal, opaque, files = [] }: S
   const file = command.output === undefined ? undefined : openSync(command.output, 'w', 0o600);
   const out = opaque && file === undefined ? openPipe() : undefined;
   const err = opaque ? openPipe() : undefined;
-  const stdio = [input, file ?? out?.writer ?? 'pipe', err?.writer ?? 'pipe'] as const;
+  const stdio = [input, file ?? out?.writer ?? 'pipe', err?.writer ?? errors] as const;
   const umask = command.umask === undefined ? undefined : process.umask(command.umask);
   try {
     // A group of its own lets a timeout reach the child's children, but would hide it from Ctrl-C otherwise.

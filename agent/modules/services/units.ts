@@ -47,7 +47,7 @@ export function systemctlFor(host: Host, { scope = 'system', no_block, force }: 
 }
 
 /** A way to ask about several units with one process. It has an entry for each name, or none if it fails. */
-type Query = (systemctl: Systemctl, names: readonly string[]) => Promise<Map<string, Properties>>;
+type Query = (systemctl: Systemctl, names: readonly string[], host: Host) => Promise<Map<string, Properties>>;
 
 /** All that systemd knows of each unit. */
 async function show(systemctl: Systemctl, names: readonly string[]): Promise<Map<string, Properties>> {
@@ -58,9 +58,10 @@ async function show(systemctl: Systemctl, names: readonly string[]): Promise<Map
 }
 
 /** Only each unit's state, in half the time. It knows nothing of an alias, or of a unit that is not in memory. */
-async function list(systemctl: Systemctl, names: readonly string[]): Promise<Map<string, Properties>> {
+async function list({ argv, env }: Systemctl, names: readonly string[], host: Host): Promise<Map<string, Properties>> {
   const ids = names.flatMap((name) => [name, `${name}.service`]);
-  const { stdout } = await systemctl.query('list-units', '--all', '--full', '--plain', '--no-legend', '--', ...ids);
+  const words = ['list-units', '--all', '--full', '--plain', '--no-legend', '--', ...ids];
+  const { stdout } = await host.query({ argv: [...argv, ...words], env, brief: true });
   const rows = stdout.split('\n').map((line) => line.trim().split(/ +/));
   const stateOf = (name: string): Properties => {
     const [Id = '', LoadState = '', ActiveState = ''] = rows.find(([id]) => isIdOf(name, id)) ?? [];
@@ -95,7 +96,7 @@ export async function askEarly(host: Host, task: TaskContext): Promise<void> {
   if (names.length === 0 || !host.exists('/run/systemd/system') || !host.which('systemctl')) return;
   const systemctl = systemctlFor(host);
   // Whatever goes wrong here, the task that needs the answer will meet and report.
-  const units = list(systemctl, names).catch(() => new Map());
+  const units = list(systemctl, names, host).catch(() => new Map());
   Object.assign(aheadOf(list, systemctl, host), { at: Date.now(), units });
 }
 
@@ -123,7 +124,7 @@ async function read(
 
   const later = systemctl.system ? (await upcomingUnits(task)).filter((other) => other !== name) : [];
   for (const others of later.length > 0 ? [later, []] : [[]]) {
-    Object.assign(ahead, { at: Date.now(), units: query(systemctl, [name, ...others]) });
+    Object.assign(ahead, { at: Date.now(), units: query(systemctl, [name, ...others], host) });
     const own = await take();
     if (own) return own;
   }
