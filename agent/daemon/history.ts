@@ -1,4 +1,5 @@
 import type { Recap } from '#shared/events/events.ts';
+import { failedTaskIndex } from '#shared/wire/failed-task.ts';
 import type { Report } from '#shared/wire/report.ts';
 import { contentKey, type Job, revisionKey } from './job.ts';
 import { bootId } from './processes.ts';
@@ -83,7 +84,7 @@ export function recordStart(job: Job): History {
 }
 
 function failureOf({ error, tasks }: Pick<Report, 'error' | 'tasks'>): string | undefined {
-  const task = tasks.findLast(({ status, ignored }) => (status === 'failed' || status === 'unreachable') && !ignored);
+  const task = tasks[failedTaskIndex(tasks)];
   return error ?? (task && `${task.name}: ${task.error ?? 'failed'}`);
 }
 

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
-import { deserialize, serialize } from 'node:v8';
+import { deserialize } from 'node:v8';
+import { frame, LENGTH_BYTES } from '#shared/frame.ts';
 import { messageOf, TowlineError, Unsupported } from '#shared/source/error.ts';
 import { isDict, PyObject, type Value } from '#shared/values/value.ts';
 
@@ -18,7 +19,7 @@ export function portable(value: Value): Value {
   return value instanceof PyObject ? value.str() : value;
 }
 
-/** Calls in both directions between two of our processes. A message is its length in four bytes, then its bytes. */
+/** Calls in both directions between two of our processes. */
 export class Channel<Theirs extends Calls> {
   private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   private lastId = 0;
@@ -31,8 +32,12 @@ export class Channel<Theirs extends Calls> {
   ) {
     let length: number | undefined;
     input.on('readable', () => {
-      for (let bytes: Buffer | null = input.read(length ?? 4); bytes; bytes = input.read(length ?? 4)) {
-        if (bytes.length < (length ?? 4)) return;
+      for (
+        let bytes: Buffer | null = input.read(length ?? LENGTH_BYTES);
+        bytes;
+        bytes = input.read(length ?? LENGTH_BYTES)
+      ) {
+        if (bytes.length < (length ?? LENGTH_BYTES)) return;
         if (length !== undefined) void this.receive(deserialize(bytes));
         length = length === undefined ? bytes.readUInt32BE() : undefined;
       }
@@ -65,10 +70,7 @@ export class Channel<Theirs extends Calls> {
   }
 
   private send(message: Message): void {
-    const bytes = serialize(message);
-    const length = Buffer.alloc(4);
-    length.writeUInt32BE(bytes.length);
-    this.output.write(Buffer.concat([length, bytes]));
+    this.output.write(Buffer.concat(frame(message)));
   }
 
   private async receive(message: Message): Promise<void> {

@@ -4,11 +4,11 @@ import { dirname, join, resolve } from 'node:path';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { USUAL_INVENTORIES } from '#server/publishing/collect.ts';
 import { isInside } from '#shared/scope/paths.ts';
+import { SETTINGS_FILES } from '#shared/settings/file.ts';
 import { TowlineError } from '#shared/source/error.ts';
 
-const SETTINGS = ['towline.yml', 'towline.yaml'];
 /** These lie at the top of a project. */
-const TOP = [...SETTINGS, 'ansible.cfg'];
+const TOP = [...SETTINGS_FILES, 'ansible.cfg'];
 /** These may also lie further down, beside the playbooks. */
 const PARTS = ['roles', 'group_vars', 'host_vars', ...USUAL_INVENTORIES];
 
@@ -18,7 +18,9 @@ function has(folder: string, names: readonly string[]): boolean {
 
 /** A home folder holds keys and much else, whatever playbook may lie there too. */
 function holdsHome(folder: string): boolean {
-  return existsSync(homedir()) && isInside(realpathSync(folder), realpathSync(homedir())) && !has(folder, SETTINGS);
+  return (
+    existsSync(homedir()) && isInside(realpathSync(folder), realpathSync(homedir())) && !has(folder, SETTINGS_FILES)
+  );
 }
 
 /** Where the playbook lies, then each folder above it up to the current one, which is where Ansible would have been run. */

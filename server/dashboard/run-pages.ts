@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { failedTaskIndex } from '#shared/wire/failed-task.ts';
 import type { App } from '../app.ts';
 import type { Fleet } from '../fleet.ts';
 import { findRun, searchRuns } from '../queries/runs.ts';
-import { failedTaskIndex } from '../reports/summary.ts';
 import { FilterText, NewestFirst, Numbered, RUN_STATUSES } from '../routes/shapes.ts';
 import { link, SIGNED_IN, sendOperatorPage } from './render.ts';
 

@@ -6,10 +6,11 @@ import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { deserialize } from 'node:v8';
 import { cacheFolder } from '#shared/folders.ts';
+import { frame, LENGTH_BYTES } from '#shared/frame.ts';
 import { processCommand } from '#shared/program.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
-import { type FromApart, faultOf, frame, LENGTH_BYTES, resultOf, SOCKET } from './frames.ts';
+import { type FromApart, faultOf, resultOf, SOCKET } from './frames.ts';
 import { MAX_MINUTES } from './inside.ts';
 
 interface Limits {

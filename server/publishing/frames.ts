@@ -1,11 +1,9 @@
-import { serialize } from 'node:v8';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
 
-// What an Apart and its process say to each other, over one socket. Each message follows its length.
+// What an Apart and its process say to each other, over one socket.
 
 export const SOCKET = 3;
-export const LENGTH_BYTES = 4;
 
 interface Fault {
   readonly message: string;
@@ -23,12 +21,6 @@ export type Answer = { readonly result: unknown } | { readonly fault: Fault };
 /** `alive` only shows that the work goes on. After `stopped` the process ends. */
 export type FromApart =
   Call | Answer | 'alive' | { readonly stopped: 'interrupted' | 'late' | 'deep'; readonly at?: Position | undefined };
-
-export function frame(message: FromApart): Buffer[] {
-  const [length, body] = [Buffer.alloc(LENGTH_BYTES), serialize(message)];
-  length.writeUInt32BE(body.length);
-  return [length, body];
-}
 
 export function faultOf(error: unknown): Answer {
   if (!(error instanceof TowlineError)) return { fault: { message: (error as Error)?.stack ?? messageOf(error) } };

@@ -1,8 +1,9 @@
 import { readSync, writeFileSync } from 'node:fs';
 import { deserialize } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { frame, LENGTH_BYTES } from '#shared/frame.ts';
 import type { Position } from '#shared/source/position.ts';
-import { type Answer, type Call, type FromApart, faultOf, frame, LENGTH_BYTES, resultOf, SOCKET } from './frames.ts';
+import { type Answer, type Call, type FromApart, faultOf, resultOf, SOCKET } from './frames.ts';
 
 export const MAX_MINUTES = 5;
 const ALIVE_MS = 200;

@@ -1,5 +1,6 @@
 import type { Recap } from '#shared/events/events.ts';
 import { hashOf } from '#shared/wire/content.ts';
+import { failedTaskIndex } from '#shared/wire/failed-task.ts';
 import type { Report } from '#shared/wire/report.ts';
 import type { Row } from '../store/tables.ts';
 
@@ -27,11 +28,6 @@ export interface LastRun {
 
 const MAX_SHOWN = 300;
 const MAX_LISTED = 50;
-
-/** The task that a run ended on; -1 if it failed in none. */
-export function failedTaskIndex(tasks: Report['tasks']): number {
-  return tasks.findLastIndex(({ status, ignored }) => (status === 'failed' || status === 'unreachable') && !ignored);
-}
 
 function failureOf(host: string, { outcome, tasks, error }: Report): Failure | undefined {
   if (outcome !== 'failed') return undefined;

@@ -7,7 +7,7 @@ import type { Raw } from '../values/value.ts';
 import { loadYaml } from '../yaml/load.ts';
 import type { ParseCache } from '../yaml/tree.ts';
 
-const FILE_NAMES: readonly string[] = ['towline.yml', 'towline.yaml'];
+export const SETTINGS_FILES: readonly string[] = ['towline.yml', 'towline.yaml'];
 
 function onDuplicate(key: string, at: Position): never {
   throw new ParseError(`'${key}' is here twice`, { at, hint: 'Join the two.' });
@@ -19,7 +19,7 @@ export function readSettingsFile(
   root: string,
   cache?: ParseCache,
 ): { file: string | undefined; raw: Raw } {
-  const file = FILE_NAMES.map((name) => join(root, name)).find((path) => files.kind(path) === 'file');
+  const file = SETTINGS_FILES.map((name) => join(root, name)).find((path) => files.kind(path) === 'file');
   const raw = file && loadYaml(decodeSource(files.read(file), file), { file, trusted: false, cache, onDuplicate });
   return { file, raw: raw ?? new Map() };
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { crc32, createGunzip } from 'node:zlib';
@@ -6,6 +5,7 @@ import type { Extract } from 'tar-stream';
 import type { Entry as ZipEntry } from 'yauzl';
 import type { Host, Stats } from '../../host/host.ts';
 import { findGroup, findUser } from '../../module/accounts.ts';
+import { digestOf } from '../../module/content.ts';
 
 type Entry = Extract extends AsyncIterable<infer Member> ? Member : never;
 
@@ -31,9 +31,8 @@ function bytesOf(host: Host, file: string, gzip: boolean): Readable {
 }
 
 async function hasBytes(host: Host, path: string, bytes: AsyncIterable<unknown>): Promise<boolean> {
-  const hash = createHash('sha256');
-  for await (const piece of bytes) hash.update(piece as Buffer);
-  return hash.digest('hex') === host.digest(path, 'sha256');
+  const content = { open: () => bytes as AsyncIterable<Buffer> };
+  return (await digestOf(host, content, 'sha256')) === host.digest(path, 'sha256');
 }
 
 export async function isGzipOf(host: Host, archive: string, file: string): Promise<boolean> {

@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { isInside } from '#shared/scope/paths.ts';
 import type { Host, Stats } from '../../host/host.ts';
 import { checkLink, PlantedLink } from '../../host/links.ts';
 import type { Changes, Times } from '../../module/change.ts';
@@ -51,7 +52,7 @@ async function readTimes(args: Args<typeof params>): Promise<Times | undefined> 
 /** The task may just have given the link's folder to root, so a root-owned folder does not vouch for a way out of the tree. */
 function targetOf(host: Host, { path, stats }: Entry, tree: string): string {
   const target = host.realPath(path);
-  const inside = `${target}/`.startsWith(join(host.realPath(tree), '/'));
+  const inside = isInside(host.realPath(tree), target);
   if (host.uid === 0 && stats.uid !== 0 && !inside) checkLink(path, stats, target, 'change');
   return target;
 }
