@@ -13,6 +13,7 @@ import { ACTION_SPECS, findAction } from '../actions/catalogue.ts';
 import { locateForeign } from '../foreign/locate.ts';
 import { MODULE_NAMES, resolveModule } from '../modules/catalogue.ts';
 import type { Evaluation } from './evaluation.ts';
+import type { Growth } from './growth.ts';
 import type { ForeignPlaces } from './libraries.ts';
 import type { Run } from './state.ts';
 
@@ -75,7 +76,7 @@ function moduleDefaults(evaluation: Evaluation, task: Task, module: string): Raw
   return [...chosen.keys()].sort().map((key) => expectDict(evaluation, chosen.get(key) ?? null, 'module_defaults'));
 }
 
-export function readCall(run: Run, task: Task, evaluation: Evaluation): Call {
+export function readCall(run: Run, task: Task, evaluation: Evaluation, growth?: Growth): Call {
   const written = str(evaluation.finalize(task.action, task.at));
   const foreign = run.libraries.placesFor(task);
   const module = findModule(run, written, task, foreign);
@@ -85,7 +86,8 @@ export function readCall(run: Run, task: Task, evaluation: Evaluation): Call {
   for (const entry of moduleDefaults(evaluation, task, module).concat(sets, task.args)) {
     entry.forEach((raw, key) => {
       if (entry === task.args && action?.unevaluated?.includes(String(key))) return;
-      const value = evaluation.entry(entry, key, raw);
+      const added = entry === task.args ? growth?.argument(key, evaluation) : undefined;
+      const value = added ?? evaluation.entry(entry, key, raw);
       if (value !== OMIT) args.set(key, value);
     });
   }

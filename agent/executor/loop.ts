@@ -6,6 +6,7 @@ import { dict } from '#shared/values/plain.ts';
 import type { Dict, RawDict, Value } from '#shared/values/value.ts';
 import { type Attempt, attempt, failedBy, holds, ownVariables, skippedBy } from './attempt.ts';
 import type { Evaluation } from './evaluation.ts';
+import { Growth } from './growth.ts';
 import type { Assignment } from './perform.ts';
 import { isUnread } from './task-context.ts';
 
@@ -66,6 +67,8 @@ async function runTurns(assignment: Assignment, base: Evaluation, items: Value[]
   const carried: RawDict = new Map();
   const turns: Turn[] = [];
   const forgets = isUnread(assignment.batch.run, assignment.task) && !assignment.batch.run.scopes.config.mergesDicts;
+  const growth = forgets ? Growth.of(assignment.task) : undefined;
+  const each = { ...assignment, growth };
   let evaluation = base;
   let setter: Turn | undefined;
   for (const [i, item] of items.entries()) {
@@ -74,9 +77,10 @@ async function runTurns(assignment: Assignment, base: Evaluation, items: Value[]
     if (indexName) variables.set(indexName, BigInt(i)).set('ansible_index_var', indexName);
     if (flag('extended', false)) variables.set('ansible_loop', extended(items, i, flag('extended_allitems', true)));
     evaluation = base.with(carried).with(variables);
-    let done = await attempt(assignment, evaluation);
+    let done = await attempt(each, evaluation);
     for (const [key, value] of variables) done.result.set(key, value);
     for (const [key, raw] of ownVariables(assignment, done)) carried.set(key, raw);
+    if (done.gains?.set) growth?.carry(done.gains.set, carried, variables);
     const after = base.with(carried).with(variables);
     let label = item;
     try {

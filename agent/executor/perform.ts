@@ -11,6 +11,7 @@ import type { ChangeObserver } from '../module/invocation.ts';
 import { Failure } from '../module/module.ts';
 import { readCall, readEnvironment } from './call.ts';
 import type { Evaluation } from './evaluation.ts';
+import type { Growth } from './growth.ts';
 import { readIdentity } from './identity.ts';
 import type { Undertaking } from './stage.ts';
 import type { PlayRun, Run } from './state.ts';
@@ -22,6 +23,7 @@ export interface Assignment {
   readonly task: Task;
   readonly label: TaskLabel;
   readonly host: string;
+  readonly growth?: Growth | undefined;
 }
 
 /** What one call of a module or action came to, before the task's own conditions judge it. */
@@ -99,10 +101,13 @@ export function runsElsewhere(elsewhere: Raw): Performance {
 }
 
 /** Evaluates a task's arguments and keywords once. What it gives back makes the call, and may be repeated by `until`. */
-export function prepare({ batch, task, label, host }: Assignment, evaluation: Evaluation): () => Promise<Performance> {
+export function prepare(
+  { batch, task, label, host, growth }: Assignment,
+  evaluation: Evaluation,
+): () => Promise<Performance> {
   const { run } = batch;
   const { config } = run.scopes;
-  const { module, action, foreign, args } = readCall(run, task, evaluation);
+  const { module, action, foreign, args } = readCall(run, task, evaluation, growth);
   const { become, delegate, connection, remoteUser } = readIdentity(run, evaluation, host);
   const internal = action !== undefined && !action.connects;
   const runOnce = evaluation.flag('run_once') ?? false;

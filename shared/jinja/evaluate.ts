@@ -3,7 +3,8 @@ import type { Position } from '../source/position.ts';
 import { findIncluded, readTemplate } from '../templating/files.ts';
 import type { Templar } from '../templating/templar.ts';
 import { UndefinedError } from '../values/absence.ts';
-import type { Undefined, Value } from '../values/value.ts';
+import type { Template, Undefined, Value } from '../values/value.ts';
+import { additionTo, type Container } from './addition.ts';
 import { type Embedding, evaluate } from './expressions.ts';
 import { runTemplate } from './inheritance.ts';
 import { Missing } from './missing.ts';
@@ -105,6 +106,18 @@ function evaluateParsed(
 /** The value of one node of a tree, which is lazy and may be Undefined. */
 export function evaluateNode(templar: Templar, tree: Expression): Value {
   return evaluateParsed(templar, { text: '', tree, mutates: mayMutate(tree) }, undefined, undefined);
+}
+
+/** A way to evaluate only what a template adds to the variable `name`, if it does nothing else. */
+export function prepareAddition(
+  { source, at }: Template,
+  name: string,
+  container: Container,
+): ((templar: Templar) => Value) | undefined {
+  const { text, tree: body, mutates } = parseTemplate(source, at);
+  const [only] = body;
+  const tree = only?.kind === 'output' && body.length === 1 && !mutates && additionTo(name, container, only.value);
+  return tree ? (templar) => evaluateParsed(templar, { text, tree, mutates }, at, undefined) : undefined;
 }
 
 export function evaluateExpression(
