@@ -5,6 +5,7 @@ import { cacheFolder } from '#shared/folders.ts';
 import { replacePrivateFile } from '#shared/private-file.ts';
 import { PROGRAM_FOLDER } from '#shared/program.ts';
 import { remembered } from '#shared/text/remembered.ts';
+import { withUsualFlags } from './optimiser.ts';
 
 /** The build ends each bundle with a comment that holds its digest. V8 itself checks only the source's length. */
 const STAMP_LENGTH = 32;
@@ -23,7 +24,7 @@ function load(file: string, stamp: Buffer): Buffer | undefined {
 /** `known` is the length of the code that is stored already. */
 function store(file: string, stamp: Buffer, script: Script, known: number): void {
   try {
-    const code = script.createCachedData();
+    const code = withUsualFlags(() => script.createCachedData());
     if (code.length <= known * 1.01) return;
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     replacePrivateFile(file, Buffer.concat([stamp, code]), { flush: true });
@@ -44,9 +45,9 @@ const libraries = new Map<string, unknown>();
 
 /** `require`, with a code cache for the libraries that the build keeps in files of their own. */
 function requireLibrary(name: string): unknown {
-  const file = basename(name);
-  if (!file.startsWith('library-')) return require(name);
-  return remembered(libraries, file, () => runBundle(join(PROGRAM_FOLDER, file)));
+  return remembered(libraries, name, () =>
+    name.startsWith('./library-') ? runBundle(join(PROGRAM_FOLDER, name)) : withUsualFlags(() => require(name)),
+  );
 }
 
 /** Runs a bundle, which is CommonJS wrapped in a function, with V8's code cache, which is made at exit so that it holds the functions that ran. */
@@ -57,7 +58,7 @@ export function runBundle(path: string): unknown {
   const cache = join(cacheFolder(), 'code', basename(path) + process.execArgv.join('').replace(/\W/g, '').slice(0, 64));
   const cachedData = load(cache, stamp);
   // The build writes ASCII only, and latin1 is the quickest way to decode that.
-  const script = new Script(source.toString('latin1'), { filename: path, cachedData });
+  const script = withUsualFlags(() => new Script(source.toString('latin1'), { filename: path, cachedData }));
   const known = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
   process.once('exit', () => {
     if (process.getuid?.() === FIRST_UID && (known === 0 || mayHaveGrown())) store(cache, stamp, script, known);

@@ -69,11 +69,13 @@ const deferred: Plugin = {
   setup({ onResolve, onLoad }) {
     const filter = new RegExp(`^node:(${DEFERRED.join('|')}|process)$`);
     // Other libraries may list or extend a module's members, which a stand-in does not have.
-    onResolve({ filter }, ({ path, importer }) =>
-      /node_modules\/(?!commander\/)/.test(importer) ? undefined : { path, namespace: 'deferred' },
+    onResolve({ filter }, ({ path, importer, namespace }) =>
+      namespace === 'deferred' || /node_modules\/(?!commander\/)/.test(importer)
+        ? undefined
+        : { path, namespace: 'deferred' },
     );
     onLoad({ filter: /./, namespace: 'deferred' }, ({ path }) => {
-      const standIn = `Object.create(new Proxy({}, { get: (_, name) => name === '__esModule' ? undefined : process.getBuiltinModule('${path}')[name] }))`;
+      const standIn = `Object.create(new Proxy({}, { get: (_, name) => name === '__esModule' ? undefined : require('${path}')[name] }))`;
       // To require node:process reads each of its getters, and so opens the three standard streams.
       return { contents: `module.exports = ${path === 'node:process' ? 'process' : standIn};` };
     });
