@@ -7,7 +7,7 @@ import { PyObject, type Raw, Sequence, type Value } from './value.ts';
  */
 const settled = new WeakSet<object>();
 const unsettled = new WeakSet<object>();
-const WORTH_RECORDING = 64;
+const WORTH_RECORDING = 24;
 const MAX_DEPTH = 100;
 
 /** How many values had to be looked at, or -1 if one is not plain. */
