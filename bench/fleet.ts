@@ -9,6 +9,7 @@ import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { Client } from 'undici';
 import { type Login, localLoginFile, sqliteFile } from '#server/folder.ts';
+import { collectInSpareTime } from '#server/heap.ts';
 import type { InvitationAnswer } from '#server/routes/access.ts';
 import type { PublishAnswer } from '#server/routes/revisions.ts';
 import type { RolloutView } from '#server/routes/shapes.ts';
@@ -59,6 +60,7 @@ const TASKS = times(
 
 // Its polls would teach V8 to keep every report in the old heap, and collecting that would take the server's cores.
 setFlagsFromString('--no-allocation-site-pretenuring');
+collectInSpareTime();
 if (values.postgres) installPostgres();
 const postgres = values.postgres ? new Postgres() : undefined;
 const folder = mkdtempSync(join(tmpdir(), 'towline-bench-'));

@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { getPriority, setPriority } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 
 /** A poll lasts long enough to be moved to V8's old heap, and dies there. Each flag stands with its default. */
@@ -14,4 +16,19 @@ export function keepHeapSmall(): () => void {
   return () => {
     for (const [, usual] of FLAGS) setFlagsFromString(usual);
   };
+}
+
+const COLLECTOR_NICENESS = 10;
+
+/**
+ * V8 marks the heap on four threads at once, which on two cores would hold up every request for a quarter of a second.
+ * So all but the main thread give way to it. Only Linux has a priority for each thread.
+ */
+export function collectInSpareTime(): void {
+  try {
+    for (const thread of readdirSync('/proc/self/task').map(Number))
+      if (thread !== process.pid) setPriority(thread, Math.min(19, getPriority() + COLLECTOR_NICENESS));
+  } catch {
+    // Where the system does not allow it, the slowest answers are slower, and no more.
+  }
 }

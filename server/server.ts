@@ -14,7 +14,7 @@ import { certifiedNames, guessUrl, localUrl, parseListen, parseServerUrl } from 
 import { type App, buildApp, type RouteEntry } from './app.ts';
 import type { Fleet } from './fleet.ts';
 import { dataKeyFile, type Login, sqliteFile } from './folder.ts';
-import { keepHeapSmall } from './heap.ts';
+import { collectInSpareTime, keepHeapSmall } from './heap.ts';
 import { Polls } from './hosts/polls.ts';
 import { liftExpiredPauses } from './hosts/steering.ts';
 import { feedInPieces } from './keys/feeding.ts';
@@ -162,6 +162,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     () => tls?.renew(app?.server as Server),
   );
   const releaseHeap = keepHeapSmall();
+  collectInSpareTime();
   let dropHandshakes: (() => void) | undefined;
   async function stop(): Promise<void> {
     quit();
