@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { cacheFolder } from '#shared/folders.ts';
@@ -26,7 +26,6 @@ function store(file: string, stamp: Buffer, script: Script, known: number): void
   try {
     const code = withUsualFlags(() => script.createCachedData());
     if (code.length <= known * 1.01) return;
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     replacePrivateFile(file, Buffer.concat([stamp, code]), { flush: true });
   } catch {
     // With a read-only or full disk the next start is slower, and no more.

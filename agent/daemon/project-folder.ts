@@ -1,11 +1,12 @@
 import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Tree } from '#shared/wire/content.ts';
 import { checkedBlob } from './blobs.ts';
 import { agentFolder, runtimeFolder } from './folder.ts';
 import { bootId } from './processes.ts';
-import { namesIn, replaceFile } from './state.ts';
+import { namesIn } from './state.ts';
 
 /** What the folder holds. Its files are not synced, so the record counts for one boot only. */
 interface Laid {
@@ -62,6 +63,6 @@ export function layProject(hash: string, tree: Tree): string {
     copyFileSync(checkedBlob(file.hash), path, constants.COPYFILE_FICLONE);
     chmodSync(path, (file.mode & 0o777) | 0o400);
   }
-  replaceFile(record, JSON.stringify({ boot: bootId(), hash, tree }), false);
+  replacePrivateFile(record, JSON.stringify({ boot: bootId(), hash, tree }), { alone: true });
   return root;
 }

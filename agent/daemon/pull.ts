@@ -1,3 +1,4 @@
+import { syncPath } from '#shared/private-file.ts';
 import { type ContentIndex, partHashes, type Tree } from '#shared/wire/content.ts';
 import { followHandOvers } from '#shared/wire/enrolment.ts';
 import { type Manifest, ManifestAnswer, openManifest } from '#shared/wire/manifest.ts';
@@ -10,7 +11,6 @@ import { enrolledIdentity, storedIdentity } from './identity.ts';
 import { storedManifest } from './job.ts';
 import { exclusively } from './lock.ts';
 import { log } from './log.ts';
-import { syncPath } from './state.ts';
 
 const MAX_PART_BYTES = 256 * 2 ** 20;
 

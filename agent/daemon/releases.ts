@@ -1,7 +1,8 @@
 import { existsSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { INSTALL_FOLDER, PACKAGE_FOLDER } from '#shared/installation.ts';
-import { namesIn, syncPath } from './state.ts';
+import { syncPath } from '#shared/private-file.ts';
+import { namesIn } from './state.ts';
 
 export const RELEASES: string = join(INSTALL_FOLDER, 'releases');
 

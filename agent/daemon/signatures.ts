@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { runtimeFolder } from './folder.ts';
-import { replaceFile } from './state.ts';
 
 /** The paths that the last run keeps. Of one whose `content` is not managed, such as a log, only the attributes count. */
 export type Managed = Map<string, { readonly content: boolean; signature: string }>;
@@ -33,5 +33,5 @@ export function readManaged(): Managed {
 }
 
 export function writeManaged(managed: Managed): void {
-  replaceFile(file(), JSON.stringify([...managed]), false);
+  replacePrivateFile(file(), JSON.stringify([...managed]), { alone: true });
 }

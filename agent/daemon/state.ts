@@ -1,5 +1,6 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { readWhole } from '../host/whole-file.ts';
 import { agentFolder, runtimeFolder } from './folder.ts';
@@ -18,15 +19,6 @@ function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 }
 
-export function syncPath(path: string): void {
-  const handle = openSync(path, 'r');
-  try {
-    fsyncSync(handle);
-  } finally {
-    closeSync(handle);
-  }
-}
-
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
@@ -34,15 +26,6 @@ export function namesIn(folder: string): string[] {
     if (errorCode(error) === 'ENOENT') return [];
     throw error;
   }
-}
-
-/** Replaces a file in one step. Each file has one writer at a time, so a draft that a kill left is simply reused. */
-export function replaceFile(path: string, content: string, flush: boolean): void {
-  const draft = join(dirname(path), `.${basename(path)}`);
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, content, { mode: 0o600, flush });
-  renameSync(draft, path);
-  if (flush) syncPath(dirname(path));
 }
 
 function overflowFolder(): string {
@@ -90,11 +73,11 @@ export class Stored<T> {
   write(value: T): void {
     const text = JSON.stringify({ format: FORMAT, value });
     try {
-      replaceFile(join(agentFolder(), this.name), text, this.keeping !== 'casual');
+      replacePrivateFile(join(agentFolder(), this.name), text, { flush: this.keeping !== 'casual', alone: true });
       rmSync(join(overflowFolder(), this.name), { force: true });
     } catch (error) {
       if (this.keeping === 'durable' || !['ENOSPC', 'EDQUOT', 'EROFS'].includes(errorCode(error))) throw error;
-      replaceFile(join(overflowFolder(), this.name), text, false);
+      replacePrivateFile(join(overflowFolder(), this.name), text, { alone: true });
     }
   }
 

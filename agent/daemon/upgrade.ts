@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import semverGreater from 'semver/functions/gt.js';
 import { INSTALL_FOLDER, PACKAGE_FOLDER } from '#shared/installation.ts';
+import { replacePrivateFile, syncPath } from '#shared/private-file.ts';
 import { VERSION } from '#shared/program.ts';
 import { messageOf } from '#shared/source/error.ts';
 import { hashOf } from '#shared/wire/content.ts';
@@ -19,7 +20,6 @@ import { refreshUnits } from './install.ts';
 import { exclusively } from './lock.ts';
 import { log } from './log.ts';
 import { isRelease, pointAt, pruneReleases, RELEASES, releaseAt } from './releases.ts';
-import { replaceFile, syncPath } from './state.ts';
 
 /** There from the switch to a new release until that has checked in. It holds how often the release has been started. */
 const TRIAL = join(INSTALL_FOLDER, 'trial');
@@ -75,13 +75,13 @@ async function upgrade(client: Client): Promise<boolean> {
     } as const;
     await promisify(execFile)(join(folder, 'bin/towline'), ['agent', 'check-in'], options);
   } catch (error) {
-    replaceFile(REJECTED, folder, true);
+    replacePrivateFile(REJECTED, folder, { flush: true, alone: true });
     pruneReleases();
     log.error(`Version ${release.version} could not check in, so ${VERSION} stays: ${messageOf(error).slice(0, 2000)}`);
     return false;
   }
   pointAt('previous', PACKAGE_FOLDER);
-  replaceFile(TRIAL, '0', true);
+  replacePrivateFile(TRIAL, '0', { flush: true, alone: true });
   pointAt('current', folder);
   log.info({ version: release.version }, `Upgrading from ${VERSION} to ${release.version}`);
   return true;
@@ -115,11 +115,11 @@ export function guardUpgrade(): void {
   const tried = releaseAt('current');
   const starts = Number(readFileSync(TRIAL, 'utf8')) + 1;
   if (starts <= MOST_STARTS) {
-    replaceFile(TRIAL, String(starts), true);
+    replacePrivateFile(TRIAL, String(starts), { flush: true, alone: true });
     return;
   }
   pointAt('current', PACKAGE_FOLDER);
   rmSync(TRIAL);
-  replaceFile(REJECTED, tried ?? '', true);
+  replacePrivateFile(REJECTED, tried ?? '', { flush: true, alone: true });
   log.error(`${tried} has not checked in after ${MOST_STARTS} starts, so version ${VERSION} is back`);
 }

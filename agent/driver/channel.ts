@@ -1,6 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { deserialize } from 'node:v8';
-import { frame, LENGTH_BYTES } from '#shared/frame.ts';
+import { frame, Unframer } from '#shared/frame.ts';
 import { messageOf, TowlineError, Unsupported } from '#shared/source/error.ts';
 import { isDict, PyObject, type Value } from '#shared/values/value.ts';
 
@@ -30,17 +29,9 @@ export class Channel<Theirs extends Calls> {
     private readonly output: Writable,
     private readonly ours: Calls,
   ) {
-    let length: number | undefined;
-    input.on('readable', () => {
-      for (
-        let bytes: Buffer | null = input.read(length ?? LENGTH_BYTES);
-        bytes;
-        bytes = input.read(length ?? LENGTH_BYTES)
-      ) {
-        if (bytes.length < (length ?? LENGTH_BYTES)) return;
-        if (length !== undefined) void this.receive(deserialize(bytes));
-        length = length === undefined ? bytes.readUInt32BE() : undefined;
-      }
+    const unframer = new Unframer();
+    input.on('data', (piece: Buffer) => {
+      for (const message of unframer.take(piece)) void this.receive(message as Message);
     });
     // Whoever owns the other process sees it end, and says why.
     output.on('error', () => {});

@@ -1,13 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { limitFileSize } from '#shared/project/size.ts';
 import { TowlineError } from '#shared/source/error.ts';
-
-/** Under the length of V8's longest string, so that the content can be decoded. */
-const MAX_MEBIBYTES = 500;
-
-function checkSize(path: string, size: number): void {
-  if (size > MAX_MEBIBYTES * 2 ** 20)
-    throw new TowlineError(`${path} is larger than the limit of ${MAX_MEBIBYTES} MiB`);
-}
 
 /** A pipe or a device tells no size, and may never end. */
 function readCounting(path: string): Buffer {
@@ -16,7 +9,7 @@ function readCounting(path: string): Buffer {
   try {
     for (let size = 0, count = readSync(descriptor, piece); count > 0; count = readSync(descriptor, piece)) {
       size += count;
-      checkSize(path, size);
+      limitFileSize(path, size);
       pieces.push(Buffer.from(piece.subarray(0, count)));
     }
   } finally {
@@ -28,7 +21,7 @@ function readCounting(path: string): Buffer {
 /** Reads a file that is to be parsed, and refuses one that could not be. */
 export function readWhole(path: string): Buffer {
   const stats = statSync(path);
-  checkSize(path, stats.size);
+  limitFileSize(path, stats.size);
   if (stats.isDirectory()) throw new TowlineError(`${path} is a folder, not a file`);
   return stats.isFile() ? readFileSync(path) : readCounting(path);
 }

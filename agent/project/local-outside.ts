@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { lstatSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { replacePrivateFile } from '#shared/private-file.ts';
 import { processCommand } from '#shared/program.ts';
 import { toJson } from '#shared/python/json.ts';
@@ -57,10 +57,8 @@ export const localOutside: Outside = {
   passwordFile(path, update) {
     const stored = diskFiles.kind(path) ? readFileSync(path, 'utf8') : undefined;
     const content = update(stored);
-    if (content !== stored) {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    if (content !== stored)
       replacePrivateFile(stored === undefined ? path : realpathSync(path), content, { flush: true });
-    }
     return content;
   },
 

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '#shared/folders.ts';
 import { replacePrivateFile } from '#shared/private-file.ts';
@@ -48,16 +48,13 @@ export function forgetParsed(content: Buffer, folder: string = usualFolder()): v
 /** Keeps parsed YAML in a folder that only this user can read. Encrypted files never come here. */
 export function diskParseCache(folder: string = usualFolder()): ParseCache {
   const version = `${VERSION}/${TREE_FORMAT}`;
-  let prepared = false;
+  let swept = false;
 
   function store(file: string, entry: Entry): void {
     try {
-      if (!prepared) {
-        mkdirSync(folder, { recursive: true, mode: 0o700 });
-        dropOld(folder);
-        prepared = true;
-      }
       replacePrivateFile(file, JSON.stringify(entry));
+      if (!swept) dropOld(folder);
+      swept = true;
     } catch {
       // With a read-only or full disk the next run parses again, and no more.
     }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { escapeRegex } from '#shared/python/regex.ts';
 import { repr } from '#shared/python/repr.ts';
 import { quote } from '#shared/python/shlex.ts';
 import { conceal, textsIn } from '#shared/text/conceal.ts';
@@ -62,8 +63,7 @@ export function hiderOf(values: readonly string[], files: readonly string[]): (t
   const spelt = [...new Set([...secrets].flatMap(spellings))].filter(({ length }) => length >= SHORTEST);
   const anywhere = spelt.filter(({ length }) => length >= DISTINCT);
   const words = spelt.filter(({ length }) => length < DISTINCT).sort((a, b) => b.length - a.length);
-  const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  const asWord = new RegExp(`(?<![A-Za-z0-9])(?:${escaped.join('|')})(?![A-Za-z0-9])`, 'g');
+  const asWord = new RegExp(`(?<![A-Za-z0-9])(?:${words.map(escapeRegex).join('|')})(?![A-Za-z0-9])`, 'g');
   return (text) => {
     // The long ones go first, since a short one may be a word in one of them.
     const rest = conceal(

@@ -1,8 +1,9 @@
 import { chmodSync, copyFileSync, mkdirSync, readlinkSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { syncPath } from '#shared/private-file.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { agentFolder } from '../daemon/folder.ts';
-import { documentsIn, namesIn, Stored, syncPath } from '../daemon/state.ts';
+import { documentsIn, namesIn, Stored } from '../daemon/state.ts';
 import { Driver } from '../driver/driver.ts';
 import { inFolderOf, lstat, Pin, PlantedLink } from '../host/links.ts';
 import { LocalHost } from '../host/local-host.ts';

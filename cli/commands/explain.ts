@@ -1,11 +1,11 @@
 import { dirname, resolve } from 'node:path';
-import { runInNewContext } from 'node:vm';
 import { Command } from 'commander';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { localOutside } from '#agent/project/local-outside.ts';
 import { STEP_SECONDS } from '#server/publishing/apart.ts';
 import { defaultsOf } from '#server/publishing/collect.ts';
 import { REQUIREMENT_FILES } from '#server/publishing/dependencies.ts';
+import { stoppably, whyStopped } from '#server/publishing/stoppably.ts';
 import type { Revision } from '#server/scope/seam.ts';
 import { loadPlaybook } from '#shared/playbook/load.ts';
 import { loadSettings } from '#shared/settings/load.ts';
@@ -41,9 +41,11 @@ async function explainShare(host: string, flags: ExplainFlags): Promise<void> {
 
 function inTime(work: () => string): string {
   try {
-    return runInNewContext('work()', { work }, { timeout: STEP_SECONDS * 1000, displayErrors: false });
+    return stoppably(work, STEP_SECONDS);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    const why = whyStopped(error);
+    if (why === 'interrupted') process.kill(process.pid, 'SIGINT');
+    if (why !== 'late') throw error;
     throw new TowlineError(`This variable takes more than ${STEP_SECONDS} seconds to work out`);
   }
 }

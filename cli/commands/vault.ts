@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { Command } from 'commander';
 import { forgetParsed } from '#agent/project/parse-cache.ts';
 import type { Config } from '#shared/config/config.ts';
+import { MAX_FILE_MEBIBYTES } from '#shared/project/size.ts';
 import { placed, TowlineError } from '#shared/source/error.ts';
 import { printable } from '#shared/text/printable.ts';
 import { encrypt, type VaultKey } from '#shared/vault/cipher.ts';
@@ -33,7 +34,7 @@ interface Opened {
 }
 
 /** A vault is four times the size of its content, and must stay within what can be opened again. */
-const MOST_MEBIBYTES = { plain: 120, vault: 500 };
+const MOST_MEBIBYTES = { plain: 120, vault: MAX_FILE_MEBIBYTES };
 
 /** Input is read before a password is asked for, or a piped secret would be taken for the password. */
 async function readAll(files: readonly string[], kind: keyof typeof MOST_MEBIBYTES): Promise<Map<string, Buffer>> {

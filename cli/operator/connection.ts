@@ -2,12 +2,12 @@ import { request as plainRequest } from 'node:http';
 import { type RequestOptions, request as secureRequest } from 'node:https';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { replaceFile } from '#agent/daemon/state.ts';
 import { readWhole } from '#agent/host/whole-file.ts';
 import { type Login, localLoginFile, SYSTEM_FOLDER, serverFolder } from '#server/folder.ts';
 import { API } from '#server/routes/operation.ts';
 import type { Page } from '#server/routes/shapes.ts';
 import { xdgFolder } from '#shared/folders.ts';
+import { replacePrivateFile } from '#shared/private-file.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { fingerprintOf, parseOperatorToken, USER_HEADER } from '#shared/wire/operator-token.ts';
 import { AGENT_HEADERS } from '#shared/wire/protocol.ts';
@@ -147,7 +147,7 @@ export function storedLoginFile(): string {
 }
 
 export function storeLogin(login: Login): void {
-  replaceFile(storedLoginFile(), JSON.stringify(login), true);
+  replacePrivateFile(storedLoginFile(), JSON.stringify(login), { flush: true });
 }
 
 export function readLogin(file: string): Login | undefined {

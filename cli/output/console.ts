@@ -1,5 +1,12 @@
 import type { Config } from '#shared/config/config.ts';
-import type { Listener, Outcome, Recap, RunEvent, TaskLabel } from '#shared/events/events.ts';
+import {
+  type Listener,
+  type Outcome,
+  RECAP_KEYS,
+  type Recap,
+  type RunEvent,
+  type TaskLabel,
+} from '#shared/events/events.ts';
 import { redact } from '#shared/events/redact.ts';
 import { unifiedLines } from '#shared/events/unified.ts';
 import { str } from '#shared/python/repr.ts';
@@ -91,7 +98,7 @@ class ConsoleOutput {
     terminal.banner('PLAY RECAP');
     for (const [host, recap] of [...hosts].sort(([a], [b]) => (a < b ? -1 : 1))) {
       const colour = recap.failed + recap.unreachable > 0 ? 'red' : recap.changed > 0 ? 'yellow' : 'green';
-      const counts = (Object.keys(COUNT_COLOURS) as (keyof Recap)[]).map((key) =>
+      const counts = RECAP_KEYS.map((key) =>
         terminal.paint(`${key}=${String(recap[key]).padEnd(4)}`, recap[key] > 0 ? COUNT_COLOURS[key] : undefined),
       );
       terminal.write(`${terminal.paint(host.padEnd(26), colour)} : ${counts.join(' ')}`);

@@ -4,9 +4,8 @@ import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { deserialize } from 'node:v8';
 import { cacheFolder } from '#shared/folders.ts';
-import { frame, LENGTH_BYTES } from '#shared/frame.ts';
+import { frame, Unframer } from '#shared/frame.ts';
 import { processCommand } from '#shared/program.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
@@ -35,17 +34,8 @@ interface Running {
 }
 
 async function* messagesOf(socket: Duplex): AsyncGenerator<FromApart> {
-  let [pieces, held, wanted]: [Buffer[], number, number] = [[], 0, LENGTH_BYTES];
-  for await (const piece of socket) {
-    pieces.push(piece);
-    for (held += piece.length; held >= wanted; ) {
-      const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
-      const end = LENGTH_BYTES + bytes.readUInt32BE();
-      const isWhole = end <= held;
-      [pieces, held, wanted] = isWhole ? [[bytes.subarray(end)], held - end, LENGTH_BYTES] : [[bytes], held, end];
-      if (isWhole) yield deserialize(bytes.subarray(LENGTH_BYTES, end));
-    }
-  }
+  const unframer = new Unframer();
+  for await (const piece of socket) yield* unframer.take(piece) as Iterable<FromApart>;
 }
 
 function limitPassed(why: string | undefined, limits: Limits, at: Position | undefined): TowlineError | undefined {

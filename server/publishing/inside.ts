@@ -1,9 +1,8 @@
 import { readSync, writeFileSync } from 'node:fs';
-import { deserialize } from 'node:v8';
-import { runInNewContext } from 'node:vm';
-import { frame, LENGTH_BYTES } from '#shared/frame.ts';
+import { frame, Unframer } from '#shared/frame.ts';
 import type { Position } from '#shared/source/position.ts';
 import { type Answer, type Call, type FromApart, faultOf, resultOf, SOCKET } from './frames.ts';
+import { stoppably, whyStopped } from './stoppably.ts';
 
 export const MAX_MINUTES = 5;
 const ALIVE_MS = 200;
@@ -20,25 +19,16 @@ function send(message: FromApart): void {
   for (const part of frame(message)) writeFileSync(SOCKET, part);
 }
 
-function take(length: number): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
-  for (let filled = 0; filled < length; ) {
-    const count = readSync(SOCKET, bytes, filled, length - filled, null);
-    if (count === 0) process.exit();
-    filled += count;
-  }
-  return bytes;
-}
+const unframer = new Unframer();
+const room = Buffer.allocUnsafe(1 << 18);
 
+/** An Apart sends nothing more until it is answered. */
 function receive(): unknown {
-  return deserialize(take(take(LENGTH_BYTES).readUInt32BE()));
-}
-
-function whyStopped(error: unknown): 'interrupted' | 'late' | 'deep' | undefined {
-  const { code, message } = error as NodeJS.ErrnoException;
-  if (code === 'ERR_SCRIPT_EXECUTION_INTERRUPTED') return 'interrupted';
-  if (code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return 'late';
-  return error instanceof RangeError && message.includes('call stack') ? 'deep' : undefined;
+  for (;;) {
+    const count = readSync(SOCKET, room);
+    if (count === 0) process.exit();
+    for (const message of unframer.take(Buffer.from(room.subarray(0, count)))) return message;
+  }
 }
 
 /** Does the jobs that an Apart asks for, one after the other, until that has gone. */
@@ -61,14 +51,7 @@ export function serveJobs(jobs: Readonly<Record<string, (inside: Inside, ...args
     const work = (): unknown => jobs[name]?.(inside, ...(args as never[]));
     place = undefined;
     try {
-      // Only `vm` can stop code that never yields, a regular expression included.
-      send({
-        result: runInNewContext(
-          'work()',
-          { work },
-          { breakOnSigint: true, timeout: MAX_MINUTES * 60_000, displayErrors: false },
-        ),
-      });
+      send({ result: stoppably(work, MAX_MINUTES * 60) });
     } catch (error) {
       const stopped = whyStopped(error);
       send(stopped ? { stopped, at: place } : faultOf(error));

@@ -4,6 +4,7 @@ import { loadInventory } from '#shared/inventory/load.ts';
 import type { ProjectFiles } from '#shared/project/files.ts';
 import { FolderIndex } from '#shared/project/folder-index.ts';
 import { onDuplicateKey, openProject } from '#shared/project/open.ts';
+import { limitFileSize } from '#shared/project/size.ts';
 import { loadSettings } from '#shared/settings/load.ts';
 import { ParseError, TowlineError } from '#shared/source/error.ts';
 import type { Sources } from '#shared/source/explanation.ts';
@@ -28,8 +29,6 @@ interface RevisionSetting {
   readonly advance?: Revision['advance'];
 }
 
-/** The same as for a file on disk. */
-const MAX_MEBIBYTES = 500;
 /** The loader reads a file again at each use, to see whether it has changed. */
 const KEPT_BYTES = 32 * 2 ** 20;
 /** Room for the line end and spaces around a password. */
@@ -64,8 +63,7 @@ function revisionFiles(
     const { hash, size } = entry(path);
     const known = kept.get(hash);
     if (known) return known;
-    if (atLeast === undefined && size > MAX_MEBIBYTES * 2 ** 20)
-      throw new TowlineError(`${relative(REVISION_ROOT, path)} is larger than the limit of ${MAX_MEBIBYTES} MiB`);
+    if (atLeast === undefined) limitFileSize(relative(REVISION_ROOT, path), size);
     advance?.({ file: path, line: 1, column: 1 });
     const bytes = read(hash, atLeast);
     if (atLeast === undefined) kept.set(hash, bytes);

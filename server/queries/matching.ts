@@ -1,3 +1,4 @@
+import { RECAP_KEYS } from '#shared/events/events.ts';
 import { matchPattern } from '#shared/inventory/patterns.ts';
 import { fnmatch } from '#shared/python/fnmatch.ts';
 import { TowlineError } from '#shared/source/error.ts';
@@ -6,7 +7,6 @@ import { didYouMean } from '#shared/text/nearest.ts';
 import type { Data } from '#shared/wire/data.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Layout } from '../publishing/layout.ts';
-import { RECAP_KEYS } from '../reports/summary.ts';
 import { HOST_FLAGS, HOST_STATUSES, type HostSummary } from '../routes/shapes.ts';
 import { factOfEachHost } from './facts.ts';
 import type { Comparison, Filter } from './filter.ts';

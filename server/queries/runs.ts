@@ -1,9 +1,8 @@
 import { sql } from 'kysely';
-import type { Recap } from '#shared/events/events.ts';
+import { recapFrom } from '#shared/events/events.ts';
 import type { Fleet } from '../fleet.ts';
 import { Refusal } from '../refusal.ts';
 import { unpackRun } from '../reports/packing.ts';
-import { RECAP_KEYS } from '../reports/summary.ts';
 import { moment, type NewestFirst, type Page, type RunDetail, type RunSummary, toPage } from '../routes/shapes.ts';
 import type { Row } from '../store/tables.ts';
 import { listHosts } from './hosts.ts';
@@ -12,8 +11,7 @@ const COLUMNS = ['host', 'status', 'revision', 'cause', 'checked', 'started_at',
 
 function summarise(row: Pick<Row<'runs'>, 'id' | (typeof COLUMNS)[number]>): RunSummary {
   const { id, host, status, revision, cause, checked, started_at, milliseconds } = row;
-  const counts: number[] = JSON.parse(row.recap);
-  const recap = Object.fromEntries(RECAP_KEYS.map((key, index) => [key, counts[index]])) as Record<keyof Recap, number>;
+  const recap = recapFrom(JSON.parse(row.recap));
   return {
     id,
     host,

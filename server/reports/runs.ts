@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { RECAP_KEYS } from '#shared/events/events.ts';
 import type { Progress, Report } from '#shared/wire/report.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Caller } from '../hosts/caller.ts';
@@ -9,7 +10,7 @@ import { statement } from '../store/statement.ts';
 import type { Database, Row } from '../store/tables.ts';
 import { outlineOf, packDetail } from './packing.ts';
 import { noteExports } from './reported.ts';
-import { type LastRun, RECAP_KEYS, summarise } from './summary.ts';
+import { type LastRun, summarise } from './summary.ts';
 
 /** Reports that were sent together may be dated this far out of order. */
 const CLOCK_SLACK_MS = 2000;

@@ -4,8 +4,6 @@ import { failedTaskIndex } from '#shared/wire/failed-task.ts';
 import type { Report } from '#shared/wire/report.ts';
 import type { Row } from '../store/tables.ts';
 
-export const RECAP_KEYS = ['ok', 'changed', 'unreachable', 'failed', 'skipped', 'rescued', 'ignored'] as const;
-
 export interface Failure {
   readonly task: string | null;
   readonly message: string;

@@ -1,25 +1,16 @@
 import type { Position } from '../source/position.ts';
 import type { Dict, Value } from '../values/value.ts';
 
-export interface Recap {
-  ok: number;
-  changed: number;
-  unreachable: number;
-  failed: number;
-  skipped: number;
-  rescued: number;
-  ignored: number;
+/** In the order that Ansible prints them, which is also how the server stores them. */
+export const RECAP_KEYS = ['ok', 'changed', 'unreachable', 'failed', 'skipped', 'rescued', 'ignored'] as const;
+
+export type Recap = Record<(typeof RECAP_KEYS)[number], number>;
+
+export function recapFrom(counts: readonly number[]): Recap {
+  return Object.fromEntries(RECAP_KEYS.map((key, index) => [key, counts[index] ?? 0])) as Recap;
 }
 
-export const NO_RECAP: Readonly<Recap> = {
-  ok: 0,
-  changed: 0,
-  unreachable: 0,
-  failed: 0,
-  skipped: 0,
-  rescued: 0,
-  ignored: 0,
-};
+export const NO_RECAP: Readonly<Recap> = recapFrom([]);
 
 export interface TaskLabel {
   /** The same for this task in every run of one revision. */

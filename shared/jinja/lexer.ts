@@ -1,4 +1,5 @@
 import { unescaped } from '../python/literal.ts';
+import { escapeRegex } from '../python/regex.ts';
 import { SPACE, strip } from '../python/strings.ts';
 import { remembered } from '../text/remembered.ts';
 import type { Scalar } from '../values/value.ts';
@@ -41,10 +42,9 @@ interface Rules {
 const rulesBySyntax = new Map<string, Rules>();
 
 function makeRules(syntax: Syntax): Rules {
-  const quoted = (text: string): string => text.replace(/\W/g, '\\$&');
   const space = `[${SPACE}]*`;
   const trimmed = (end: string): string => `(?:\\+${end}|-${end}${space}|${end}${syntax.trimBlocks ? '\\n?' : ''})`;
-  const [blockEnd, variableEnd] = [quoted(syntax.blockEnd), quoted(syntax.variableEnd)];
+  const [blockEnd, variableEnd] = [escapeRegex(syntax.blockEnd), escapeRegex(syntax.variableEnd)];
   const openings = [
     ['variable', '', syntax.variableStart],
     ['comment', '', syntax.commentStart],
@@ -54,11 +54,14 @@ function makeRules(syntax: Syntax): Rules {
   ] as const;
   const used = openings.filter(([, , mark]) => mark !== '').sort((a, b) => b[2].length - a[2].length);
   return {
-    opening: new RegExp(`(?:${used.map(([, before, mark]) => `(${before}${quoted(mark)})`).join('|')})([-+]?)`, 'g'),
+    opening: new RegExp(
+      `(?:${used.map(([, before, mark]) => `(${before}${escapeRegex(mark)})`).join('|')})([-+]?)`,
+      'g',
+    ),
     kinds: used.map(([kind]) => kind),
     raw: new RegExp(`${space}raw${space}(?:-${blockEnd}${space}|${blockEnd})`, 'y'),
-    rawEnd: new RegExp(`${quoted(syntax.blockStart)}([-+]?)${space}endraw${space}${trimmed(blockEnd)}`, 'g'),
-    commentEnd: new RegExp(trimmed(quoted(syntax.commentEnd)), 'g'),
+    rawEnd: new RegExp(`${escapeRegex(syntax.blockStart)}([-+]?)${space}endraw${space}${trimmed(blockEnd)}`, 'g'),
+    commentEnd: new RegExp(trimmed(escapeRegex(syntax.commentEnd)), 'g'),
     blockEnd: new RegExp(trimmed(blockEnd), 'y'),
     variableEnd: new RegExp(`-${variableEnd}${space}|${variableEnd}`, 'y'),
   };
