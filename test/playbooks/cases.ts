@@ -1,8 +1,26 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT } from '../support/towline.ts';
+import { ROOT, writeFiles } from '../support/towline.ts';
 
 const FOLDER = join(ROOT, 'test/playbooks/cases');
+
+/** Words such as `defaults.forks=1` at the start of a run's line are its ansible.cfg. */
+function readRun(line) {
+  const words = line.split(' ');
+  const settings = words.splice(
+    0,
+    words.findIndex((word) => !/^\w+\.\w+=/.test(word)),
+  );
+  const config = settings.map((word) => word.replace(/^(\w+)\./, '[$1]\n')).join('\n');
+  return { config, args: ['-f', '1', ...(config.includes('transport=') ? [] : ['-c', 'local']), ...words] };
+}
+
+/** Gives the environment that the run needs. */
+export function prepareRun({ config }, folder) {
+  if (!config) return {};
+  writeFiles(folder, { 'run.cfg': config });
+  return { ANSIBLE_CONFIG: 'run.cfg' };
+}
 
 /** A case is one text file. Each `$ ARGUMENTS` line at its top is a run, and each `-- PATH --` line starts a file. */
 export function readCases() {
@@ -11,7 +29,7 @@ export function readCases() {
     .map((file) => {
       const [head, ...parts] = readFileSync(join(FOLDER, file), 'utf8').split(/^-- (.+) --\n/m);
       const files = Object.fromEntries(parts.flatMap((path, i) => (i % 2 ? [] : [[path, parts[i + 1]]])));
-      const runs = [...head.matchAll(/^\$ (.*)$/gm)].map(([, line]) => ['-c', 'local', '-f', '1', ...line.split(' ')]);
+      const runs = [...head.matchAll(/^\$ (.*)$/gm)].map(([, line]) => readRun(line));
       return { name: file.replace('.txt', ''), files, runs, recording: join(FOLDER, file.replace('.txt', '.ansible')) };
     });
 }
