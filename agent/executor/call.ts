@@ -10,7 +10,7 @@ import { shortName } from '#shared/text/short-name.ts';
 import { type Dict, isDict, OMIT, type Raw, type RawDict, type Value } from '#shared/values/value.ts';
 import type { Action } from '../actions/action.ts';
 import { ACTION_SPECS, findAction } from '../actions/catalogue.ts';
-import { locateForeign } from '../foreign/locate.ts';
+import { actionPluginIn, locateForeign } from '../foreign/locate.ts';
 import { MODULE_NAMES, resolveModule } from '../modules/catalogue.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Growth } from './growth.ts';
@@ -36,10 +36,17 @@ function identify(written: string, task: Task): string | undefined {
   );
 }
 
-/** As in Ansible, a module in a `library` folder hides a built-in one of the same short name. */
+/** As in Ansible, a module in a `library` folder, or an action plugin, hides a built-in one of the same short name. */
 function findModule(run: Run, written: string, task: Task, foreign: ForeignPlaces): string {
   const known = identify(written, task);
-  if (known && (findAction(known) || !run.libraries.holds(foreign, written))) return known;
+  if (known && findAction(known)) {
+    const plugin = actionPluginIn(foreign.actionPlugins, written);
+    if (!plugin) return known;
+    throw new Unsupported(`Towline cannot run ${plugin} in place of its own '${written}'`, {
+      hint: `Write ${known} for the built-in one.`,
+    });
+  }
+  if (known && !run.libraries.holds(foreign, written)) return known;
   const qualified = written.includes('.') ? [] : collectionsOf(task).map((collection) => `${collection}.${written}`);
   const found = [written, ...qualified].find((name) => locateForeign(name, foreign));
   if (found) return found;

@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import type { Loading } from '#shared/playbook/loading.ts';
 import { type Level, playOf, type Role } from '#shared/playbook/model.ts';
+import { moduleFolders } from '#shared/playbook/own-modules.ts';
 import { collectionRoots } from '#shared/playbook/role-search.ts';
 import { locateForeign } from '../foreign/locate.ts';
 import type { Invocation } from '../module/invocation.ts';
@@ -29,22 +29,22 @@ export class Libraries {
     const roles = [...(task.role ? [task.role, ...task.role.chain] : []), ...play.roles].flatMap(withDependencies);
     const { config, project } = this.loading;
     const owners = [play.folder, ...roles.map(({ path }) => path)];
-    const existing = (known: readonly string[] = [], ...more: string[]): string[] => [
-      ...new Set([...known, ...more.filter((folder) => project.files.kind(folder) === 'directory')]),
+    const existing = (known: readonly string[] | undefined, more: readonly string[]): string[] => [
+      ...new Set([...(known ?? []), ...more.filter((folder) => project.files.kind(folder) === 'directory')]),
     ];
-    const own = (name: string): string[] => owners.map((folder) => join(folder, name));
-    const { libraries, moduleUtils, actionPlugins } = this.places ?? {};
+    const { libraries, moduleUtils, actionPlugins } = moduleFolders(owners, config);
     this.places = {
-      libraries: existing(libraries, ...own('library'), ...config.list('DEFAULT_MODULE_PATH')),
-      moduleUtils: existing(moduleUtils, ...own('module_utils'), ...config.list('DEFAULT_MODULE_UTILS_PATH')),
-      actionPlugins: existing(actionPlugins, ...own('action_plugins'), ...config.list('DEFAULT_ACTION_PLUGIN_PATH')),
-      collections: existing([], ...collectionRoots(this.loading, play.folder)),
+      libraries: existing(this.places?.libraries, libraries),
+      moduleUtils: existing(this.places?.moduleUtils, moduleUtils),
+      actionPlugins: existing(this.places?.actionPlugins, actionPlugins),
+      collections: existing([], collectionRoots(this.loading, play.folder)),
       python: this.python,
     };
     return this.places;
   }
 
   holds(places: ForeignPlaces, name: string): boolean {
-    return places.libraries.length > 0 && !name.includes('.') && locateForeign(name, places)?.file !== undefined;
+    const any = places.libraries.length + places.actionPlugins.length > 0;
+    return any && !name.includes('.') && locateForeign(name, places)?.file !== undefined;
   }
 }

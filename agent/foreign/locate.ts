@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { needsAnsible } from '#shared/playbook/own-modules.ts';
 import type { Invocation } from '../module/invocation.ts';
 import { resolveModule } from '../modules/catalogue.ts';
 
@@ -16,14 +17,12 @@ export const INLINE_MARK = '<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>';
 
 /** Documentation, editors' leftovers, and modules for Windows. */
 const NOT_MODULES = /(\.(md|rst|txt|ya?ml|pyc|pyo|swp|bak|rpm|ps1)|~)$/;
-const PYTHON_MODULE =
-  /^\s*(from|import) +(ansible\.module_utils|ansible_collections\.)|^\s*from +\.{2,}\w*module_utils|<<INCLUDE_ANSIBLE_MODULE_COMMON>>/m;
 
 function protocolOf(file: string): Protocol {
   const content = readFileSync(file);
   if (content.subarray(0, 1024).includes(0)) return 'binary';
   const text = content.toString();
-  if (PYTHON_MODULE.test(text)) return 'python';
+  if (needsAnsible(text)) return 'python';
   if (text.includes(INLINE_MARK)) return 'json-inline';
   return text.includes('WANT_JSON') ? 'json-file' : 'key-values';
 }
@@ -41,6 +40,11 @@ function fileIn(folder: string, name: string): string | undefined {
   return own[0] ?? below.map((entry) => fileIn(join(folder, entry.name), name)).find(Boolean);
 }
 
+/** An action plugin runs in place of the module of its name, whose file may then hold only documentation. */
+export function actionPluginIn(folders: readonly string[], name: string): string | undefined {
+  return folders.map((folder) => join(folder, `${name}.py`)).find(existsSync);
+}
+
 /**
  * Finds a module that is not native. A name in a collection always counts as one, and with `python_modules` so does
  * any name, since the host's own Ansible may have it. Gives nothing for a name that no module can answer to.
@@ -50,11 +54,13 @@ export function locateForeign(written: string, where: Invocation['foreign']): Fo
   if (parts.length === 2 || !parts.every((part) => /^[\w-]+$/.test(part))) return undefined;
   const name = parts.pop() ?? '';
   const [namespace, collection = '', ...below] = parts;
-  const folders =
+  const foldersOf = (kind: string, own: readonly string[] = []): readonly string[] =>
     namespace === undefined
-      ? where?.libraries
-      : where?.collections.map((root) => join(root, namespace, collection, 'plugins/modules', ...below));
-  for (const folder of folders ?? []) {
+      ? own
+      : (where?.collections ?? []).map((root) => join(root, namespace, collection, 'plugins', kind, ...below));
+  const plugin = actionPluginIn(foldersOf('action', where?.actionPlugins), name);
+  if (plugin) return { file: plugin, protocol: 'python' };
+  for (const folder of foldersOf('modules', where?.libraries)) {
     const file = fileIn(folder, name);
     if (file) return { file, protocol: protocolOf(file) };
   }

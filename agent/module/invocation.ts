@@ -1,4 +1,5 @@
 import type { Diff } from '#shared/events/events.ts';
+import type { ModuleFolders } from '#shared/playbook/own-modules.ts';
 import type { Dict } from '#shared/values/value.ts';
 import type { Change } from './change.ts';
 import type { TaskContext } from './module.ts';
@@ -30,13 +31,9 @@ export interface Invocation {
   /** The full name of a native module, or the name as written of any other. */
   readonly module: string;
   /** Where a module that is not native may be. */
-  readonly foreign?: {
-    readonly libraries: readonly string[];
+  readonly foreign?: ModuleFolders & {
     /** Each is named `ansible_collections`. */
     readonly collections: readonly string[];
-    /** What Python modules may import, and the action plugins that go with them. */
-    readonly moduleUtils: readonly string[];
-    readonly actionPlugins: readonly string[];
     /** `python_modules` in towline.yml. */
     readonly python: boolean;
   };

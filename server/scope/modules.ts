@@ -1,6 +1,7 @@
 import { join, parse, resolve } from 'node:path';
 import { itemsAt } from '#shared/playbook/keywords.ts';
 import { ancestry, builtinName, playOf, type Task } from '#shared/playbook/model.ts';
+import { moduleFolders, needsAnsible } from '#shared/playbook/own-modules.ts';
 import { collectionRoots, collectionsOf } from '#shared/playbook/role-search.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import { positionOf } from '#shared/source/position.ts';
@@ -93,20 +94,34 @@ function followMentions(site: Site, task: Task): void {
   }
 }
 
-/** The folders that a module of the project's own would come from, if it is there. */
-function foldersOfModule(site: Site, task: Task, written: string): string[] {
+interface OwnModule {
+  /** Its own, and those of what it may import. */
+  readonly folders: readonly string[];
+  readonly isPython: boolean;
+}
+
+function ownModule(site: Site, task: Task, written: string): OwnModule | undefined {
   const { survey, scopes } = site.cohort;
   const play = playOf(task);
-  const holds = (folder: string): boolean =>
-    survey.files.filesUnder(folder).some((file) => parse(file).name === shortName(written));
+  const fileIn = (folders: readonly string[]): string | undefined =>
+    folders
+      .flatMap((folder) => survey.files.filesUnder(folder))
+      .find((file) => parse(file).name === shortName(written));
+  const among = (modules: readonly string[], actions: readonly string[], folders: string[]): OwnModule | undefined => {
+    if (fileIn(actions)) return { folders, isPython: true };
+    const file = fileIn(modules);
+    return file ? { folders, isPython: needsAnsible(survey.revision.project.files.read(file).toString()) } : undefined;
+  };
   for (const name of written.includes('.')
     ? [written]
     : collectionsOf(task).map((collection) => `${collection}.${written}`)) {
-    const plugins = collectionRoots(scopes, play.folder).map((root) => join(root, ...name.split('.', 2), 'plugins'));
-    const found = plugins.find((folder) => holds(join(folder, 'modules')));
-    if (found) return [found, join(found, '../meta')];
+    for (const root of collectionRoots(scopes, play.folder)) {
+      const plugins = join(root, ...name.split('.', 2), 'plugins');
+      const own = among([join(plugins, 'modules')], [join(plugins, 'action')], [plugins, join(plugins, '../meta')]);
+      if (own) return own;
+    }
   }
-  if (builtinName(written).includes('.')) return [];
+  if (builtinName(written).includes('.')) return undefined;
   const owners = [
     play.folder,
     ...[
@@ -114,12 +129,8 @@ function foldersOfModule(site: Site, task: Task, written: string): string[] {
       ...play.roles.flatMap((role) => [role, ...role.dependencies]),
     ].map(({ path }) => path),
   ];
-  const libraries = [...owners.map((folder) => join(folder, 'library')), ...scopes.config.list('DEFAULT_MODULE_PATH')];
-  const utilities = [
-    ...owners.map((folder) => join(folder, 'module_utils')),
-    ...scopes.config.list('DEFAULT_MODULE_UTILS_PATH'),
-  ];
-  return libraries.some(holds) ? [...libraries, ...utilities] : [];
+  const { libraries, moduleUtils, actionPlugins } = moduleFolders(owners, scopes.config);
+  return among(libraries, actionPlugins, [...libraries, ...moduleUtils, ...actionPlugins]);
 }
 
 /** The full name of a native module, or the name as written of any other. */
@@ -129,18 +140,16 @@ function identify(site: Site, task: Task, written: string): string {
   const native = [written, ...collectionsOf(task).map((collection) => `${collection}.${written}`)]
     .map((name) => resolveModule(name))
     .find(Boolean);
-  const folders =
+  const own =
     native && written.includes('.')
-      ? []
-      : survey.remember(task.role ?? playOf(task), written, () => foldersOfModule(site, task, written));
-  if (native && folders.length === 0) return native;
-  const files = folders.flatMap((folder) => survey.files.filesUnder(folder));
-  for (const path of files) need(site, { kind: 'file', path, vault: 'nothing', at: task.at });
-  const own = files.find((file) => parse(file).name === shortName(written));
+      ? undefined
+      : survey.remember(task.role ?? playOf(task), written, () => ownModule(site, task, written));
+  if (native && !own) return native;
+  for (const path of own?.folders.flatMap((folder) => survey.files.filesUnder(folder)) ?? [])
+    need(site, { kind: 'file', path, vault: 'nothing', at: task.at });
   // Such a module may give facts of any name.
   if (own || /fact/.test(written)) need(site, { kind: 'assigned', name: '*' });
-  const isPython =
-    !own || /ansible\.module_utils|ansible_collections\./.test(survey.revision.project.files.read(own).toString());
+  const isPython = own?.isPython ?? true;
   if (isPython && survey.revision.settings.python_modules) {
     tell(site, {
       level: 'note',

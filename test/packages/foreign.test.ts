@@ -14,10 +14,18 @@ function apply(task, files, ...options) {
 test.each([
   ['in library/', 'own', { 'library/own.py': 'from ansible.module_utils.basic import AnsibleModule\n' }],
   ['of a collection', 'community.docker.docker_container', {}],
+  ['as an action plugin over a script', 'own', { 'library/own': '#!/bin/sh\necho {}\n', 'action_plugins/own.py': '' }],
+  ['as an action plugin over a native one', 'ping', { 'action_plugins/ping.py': '' }],
 ])('a Python module %s needs the setting, whatever ignore_errors says', async (_, name, files) => {
   const { code, stdout, stderr } = await apply(`{${name}: {}, ignore_errors: true}`, files);
   expect(code).not.toBe(0);
   expect(stdout + stderr).toContain("'python_modules: true' in towline.yml");
+});
+
+test("an action plugin in place of one of the run's own actions is refused, and not passed over", async () => {
+  const files = { 'action_plugins/debug.py': '' };
+  expect((await apply('debug: {}', files)).stdout).toMatch(/cannot run .*debug\.py/);
+  expect((await apply('ansible.builtin.debug: {}', files)).code).toBe(0);
 });
 
 test('check mode does not run a module that cannot know of it', async () => {

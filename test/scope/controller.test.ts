@@ -132,3 +132,13 @@ test('the commands name a secret and its line, and never show it', async () => {
   expect([checked.code, checked.stdout]).toEqual([1, expect.stringContaining('site.yml:5: add_host cannot')]);
   expect(JSON.stringify([explained, checked])).not.toContain('MARK');
 });
+
+test("a task's action plugin goes to its hosts, and counts as Python whatever its module is", async () => {
+  const files = { 'library/own': '#!/bin/sh\n', 'action_plugins/own.py': 'MARKplugin' };
+  const site = play('web1', 'own: {}') + play('web2', 'ping: {}');
+  expect((await project(site, '', files)).check()).toContainEqual(
+    expect.stringMatching(/^error .*'own' is not supported/),
+  );
+  const allowed = await project(site, 'python_modules: true', files);
+  expect([allowed.marks('web1'), allowed.marks('web2')]).toEqual([['MARKplugin'], []]);
+});

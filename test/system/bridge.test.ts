@@ -92,6 +92,19 @@ test("a module's failure is its task's, and a name that Ansible lacks too is sai
   expect(output).toMatch(/failed=1 .*ignored=1/);
 });
 
+test('an action plugin runs in place of a module that is only its documentation', async () => {
+  host.write('/root/site/library/acted.py', "DOCUMENTATION = ''\n");
+  host.write(
+    '/root/site/action_plugins/acted.py',
+    `from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        return {'said': [self._task.args['text']]}
+`,
+  );
+  expect(await apply([{ acted: { text: 'a' }, register: 'got' }, said("['a']")])).toMatch(/ok=2 .*failed=0/);
+});
+
 test('a compiled module needs no bridge', async () => {
   // cat prints the file of arguments, which is then its result.
   await host.sh('cp /usr/bin/cat /root/site/library/mirror');
