@@ -111,6 +111,8 @@ export type Need = Guessable &
     | PeerNeed
     | Included
     | ({ readonly kind: 'role'; readonly path: string } & Pulled)
+    /** An encrypted file with a task that the host may come to, or with one that it certainly passes over. */
+    | { readonly kind: 'tasks'; readonly path: string; readonly skipped: boolean }
     | Assignment
     | Joined
     /** A path that a task in the controller's place makes. */

@@ -6,6 +6,7 @@ import type { Grant } from '#shared/settings/schema.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { VaultValue } from '#shared/vault/vault.ts';
 import { type Catalogue, type Secrets, type Tree, type TreeFile, vaultDigest } from '#shared/wire/content.ts';
+import { hollowTasks } from './hollow.ts';
 import { SecretMarks } from './marks.ts';
 import { type FileNeed, type Need, ofKind, type Pulled } from './needs.ts';
 import { namesConnectionSecret, scrubbed, scrubbedVault } from './scrubbing.ts';
@@ -169,6 +170,11 @@ export class Parts {
     });
   }
 
+  private skipsAll(path: string): boolean {
+    const notes = ofKind(this.packing.needs, 'tasks').filter((each) => each.path === path);
+    return notes.length > 0 && notes.every(({ skipped }) => skipped);
+  }
+
   /** A file of plays or tasks, without other hosts' plays, ciphertext and connection passwords. */
   private tasks(wanted: Wanted, entry: TreeFile, isShared: boolean): TreeFile | undefined {
     const { survey, plays } = this.packing;
@@ -181,6 +187,10 @@ export class Parts {
         : { text: project.readText(path), mixed: false },
     );
     const closed = survey.isEncrypted(path);
+    const entries = this.skipsAll(path) && project.readYaml(path);
+    // The task that checks a role's arguments stands in the role's `meta`, which is no list.
+    if (Array.isArray(entries))
+      return this.stored(entry.path, 'opened hollow', () => Buffer.from(hollowTasks(entries)));
     if (mixed && closed) {
       const hint = "Give each group's plays a file of their own, or write them as a block list with no anchors.";
       throw new TowlineError("this encrypted playbook cannot be parted into each host's plays", {

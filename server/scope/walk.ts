@@ -187,6 +187,14 @@ function indexNames({ keywords }: Level): string[] {
   return asList(sourceOf(dictAt(keywords, 'loop_control').get('index_var')));
 }
 
+function noteFiles(site: Site, steps: Iterable<Step>, skipped: boolean): void {
+  const { survey } = site.cohort;
+  for (const { at } of steps) {
+    if (at && survey.isEncrypted(at.file) && site.needs.isNew(survey, `tasks ${skipped} ${at.file}`))
+      need(site, { kind: 'tasks', path: at.file, skipped });
+  }
+}
+
 function walkStep(outer: Site, step: Step): void {
   const { cohort } = outer;
   if (++cohort.visits === MAX_VISITS + 1) {
@@ -194,6 +202,7 @@ function walkStep(outer: Site, step: Step): void {
     tell(outer, { level: 'error', message, at: step.at });
   }
   if (cohort.visits > MAX_VISITS) return;
+  noteFiles(outer, [step], false);
   const isTask = step.kind === 'task';
   if (
     isTask &&
@@ -218,8 +227,8 @@ function walkStep(outer: Site, step: Step): void {
           : [here, ...[...tasksOf([step])].map((task) => ({ ...here, level: task, loop: task.loop && task }))];
         for (const reader of readers)
           for (const condition of conditions.slice(0, evaluated)) followCondition(reader, condition);
-        if (holds === false) return;
-        if (step.kind === 'task') walkPlaced(here, step);
+        if (holds === false) noteFiles(here, tasksOf([step]), true);
+        else if (step.kind === 'task') walkPlaced(here, step);
         else if (step.kind === 'role') walkRole(here, step);
         else {
           walkSteps(here, [...step.steps, ...step.always]);

@@ -240,3 +240,23 @@ test('the reason for a secret or file tells of the guess that led to it, unless 
     expect.stringMatching(/^warning site.yml:5 .*every file that fits, such as templates.db1/),
   );
 });
+
+test.each([
+  ['an import', 'import_tasks: roles/r/tasks/main.yml'],
+  ['a role', 'import_role: {name: r}'],
+])('encrypted tasks behind %s with a false condition are counted, and not sent', async (_, brings) => {
+  const tasks = `- {name: MARKname, debug: {msg: MARKargument}, register: one, vars: {v: MARKvariable}}
+- meta: noop
+- block: [{debug: {msg: "{{ item }}"}, loop: [MARKitem]}]
+  always: [{debug: {msg: "{{ item }}"}, loop: "{{ both }}", register: two, vars: {both: [x, y]}}]
+- {debug: {msg: MARKnever}, tags: never}
+- import_tasks: more.yml
+`;
+  const { run, marks } = await project(
+    play('web', `{${brings}, when: "inventory_hostname == 'web1'"}`, say('[one is skipped, two.results | length]')),
+    { 'roles/r/tasks/main.yml': vaulted(tasks), 'roles/r/tasks/more.yml': vaulted('- debug: {msg: MARKmore}') },
+  );
+  expect(await run('web1')).toEqual(['MARKargument', 'MARKitem', 'x', 'y', 'MARKmore', '[False, 2]']);
+  expect(marks('web2')).toEqual([]);
+  expect(await run('web2')).toEqual([...Array(5).fill('skipped'), '[True, 2]']);
+});
