@@ -35,6 +35,15 @@ const JOBS: Readonly<Record<string, Job>> = {
         { assert: { that: `all | length == ${size}` } },
       ),
   },
+  combine: {
+    size: 10_000,
+    unit: 'keys',
+    project: (size) =>
+      play(
+        { set_fact: { all: '{{ all | default({}) | combine({item: 1}) }}' }, loop: `{{ range(${size}) | list }}` },
+        { assert: { that: `all | length == ${size}` } },
+      ),
+  },
   hostvars: {
     size: 5000,
     unit: 'hosts',

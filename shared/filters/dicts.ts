@@ -41,7 +41,7 @@ export function mergeDicts(weaker: Dict, stronger: Dict, recursive: boolean, lis
   const mergeLists = choose(LIST_MERGES, listMerge, 'list_merge');
   // Ansible takes a short cut for equal dicts, so their lists are not appended.
   if (isSame(weaker, stronger)) return new Map(stronger);
-  // A third quicker than `new Map(weaker)`, and a loop that grows a dict spends its time here.
+  // A third quicker than `new Map(weaker)`, and a loop that merges into a dict recursively spends its time here.
   const merged: Dict = new Map();
   for (const [key, value] of weaker) merged.set(key, value);
   for (const [spelling, value] of stronger) {
