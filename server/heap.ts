@@ -22,7 +22,8 @@ const COLLECTOR_NICENESS = 10;
 
 /**
  * V8 marks the heap on four threads at once, which on two cores would hold up every request for a quarter of a second.
- * So all but the main thread give way to it. Only Linux has a priority for each thread.
+ * So the threads that are there give way to the main one, which is why this comes before libuv starts its own.
+ * Only Linux has a priority for each thread.
  */
 export function collectInSpareTime(): void {
   try {

@@ -154,6 +154,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (options.keep !== undefined && options.keep < 3600) throw new TowlineError('--keep must be at least 1h');
   if (options.behindProxy && !url) throw new TowlineError("--behind-proxy needs the proxy's address as --url");
   const behindProxy = Boolean(options.behindProxy || (plain && url?.startsWith('https:')));
+  collectInSpareTime();
   let app: App | undefined;
   let tls: Tls | undefined;
   const { fleet, quit, close } = await openFleet(
@@ -162,7 +163,6 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     () => tls?.renew(app?.server as Server),
   );
   const releaseHeap = keepHeapSmall();
-  collectInSpareTime();
   let dropHandshakes: (() => void) | undefined;
   async function stop(): Promise<void> {
     quit();

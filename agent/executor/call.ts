@@ -1,16 +1,18 @@
+import { existsSync } from 'node:fs';
 import { accumulated, asList, type Written } from '#shared/playbook/keywords.ts';
 import { builtinName, type Task } from '#shared/playbook/model.ts';
+import { actionPluginPaths } from '#shared/playbook/own-modules.ts';
 import { collectionsOf } from '#shared/playbook/role-search.ts';
 import { repr, str } from '#shared/python/repr.ts';
 import { TowlineError, Unsupported } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { UndefinedError } from '#shared/templating/templar.ts';
 import { didYouMean } from '#shared/text/nearest.ts';
-import { shortName } from '#shared/text/short-name.ts';
+import { shortName, withoutLegacy } from '#shared/text/short-name.ts';
 import { type Dict, isDict, OMIT, type Raw, type RawDict, type Value } from '#shared/values/value.ts';
 import type { Action } from '../actions/action.ts';
 import { ACTION_SPECS, findAction } from '../actions/catalogue.ts';
-import { actionPluginIn, locateForeign } from '../foreign/locate.ts';
+import { locateForeign } from '../foreign/locate.ts';
 import { MODULE_NAMES, resolveModule } from '../modules/catalogue.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Growth } from './growth.ts';
@@ -40,13 +42,13 @@ function identify(written: string, task: Task): string | undefined {
 function findModule(run: Run, written: string, task: Task, foreign: ForeignPlaces): string {
   const known = identify(written, task);
   if (known && findAction(known)) {
-    const plugin = actionPluginIn(foreign.actionPlugins, written);
+    const plugin = actionPluginPaths(foreign.actionPlugins, withoutLegacy(written)).find(existsSync);
     if (!plugin) return known;
     throw new Unsupported(`Towline cannot run ${plugin} in place of its own '${written}'`, {
       hint: `Write ${known} for the built-in one.`,
     });
   }
-  if (known && !run.libraries.holds(foreign, written)) return known;
+  if (known && !run.libraries.holds(foreign, withoutLegacy(written))) return known;
   const qualified = written.includes('.') ? [] : collectionsOf(task).map((collection) => `${collection}.${written}`);
   const found = [written, ...qualified].find((name) => locateForeign(name, foreign));
   if (found) return found;

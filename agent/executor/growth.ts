@@ -47,7 +47,7 @@ export class Growth {
 
   /** For a loop of whose turns only the last one's values are ever read. */
   static of(task: Task): Growth | undefined {
-    const watched = WATCHFUL.some((keyword) => accumulated(task, keyword).length > 0);
+    const watched = task.args.has('cacheable') || WATCHFUL.some((keyword) => accumulated(task, keyword).length > 0);
     return builtinName(task.action) === 'set_fact' && !watched ? new Growth(task) : undefined;
   }
 

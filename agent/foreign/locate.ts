@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { needsAnsible } from '#shared/playbook/own-modules.ts';
+import { actionPluginPaths, needsAnsible } from '#shared/playbook/own-modules.ts';
+import { withoutLegacy } from '#shared/text/short-name.ts';
 import type { Invocation } from '../module/invocation.ts';
 import { resolveModule } from '../modules/catalogue.ts';
 
@@ -40,17 +41,12 @@ function fileIn(folder: string, name: string): string | undefined {
   return own[0] ?? below.map((entry) => fileIn(join(folder, entry.name), name)).find(Boolean);
 }
 
-/** An action plugin runs in place of the module of its name, whose file may then hold only documentation. */
-export function actionPluginIn(folders: readonly string[], name: string): string | undefined {
-  return folders.map((folder) => join(folder, `${name}.py`)).find(existsSync);
-}
-
 /**
  * Finds a module that is not native. A name in a collection always counts as one, and with `python_modules` so does
  * any name, since the host's own Ansible may have it. Gives nothing for a name that no module can answer to.
  */
 export function locateForeign(written: string, where: Invocation['foreign']): ForeignModule | undefined {
-  const parts = written.replace(/^ansible\.legacy\./, '').split('.');
+  const parts = withoutLegacy(written).split('.');
   if (parts.length === 2 || !parts.every((part) => /^[\w-]+$/.test(part))) return undefined;
   const name = parts.pop() ?? '';
   const [namespace, collection = '', ...below] = parts;
@@ -58,7 +54,7 @@ export function locateForeign(written: string, where: Invocation['foreign']): Fo
     namespace === undefined
       ? own
       : (where?.collections ?? []).map((root) => join(root, namespace, collection, 'plugins', kind, ...below));
-  const plugin = actionPluginIn(foldersOf('action', where?.actionPlugins), name);
+  const plugin = actionPluginPaths(foldersOf('action', where?.actionPlugins), name).find(existsSync);
   if (plugin) return { file: plugin, protocol: 'python' };
   for (const folder of foldersOf('modules', where?.libraries)) {
     const file = fileIn(folder, name);

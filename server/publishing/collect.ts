@@ -104,7 +104,7 @@ function placePlaybooks(chosen: readonly string[], { root }: Folder): string[] {
     });
   return chosen.map((name) => {
     if (!isInside(root, resolve(root, name))) throw new TowlineError(`the playbook ${name} is outside the project`);
-    return relative(root, resolve(root, name));
+    return relative(root, resolve(root, name)) || '.';
   });
 }
 

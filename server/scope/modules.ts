@@ -1,11 +1,11 @@
 import { join, parse, resolve } from 'node:path';
 import { itemsAt } from '#shared/playbook/keywords.ts';
 import { ancestry, builtinName, playOf, type Task } from '#shared/playbook/model.ts';
-import { moduleFolders, needsAnsible } from '#shared/playbook/own-modules.ts';
+import { actionPluginPaths, moduleFolders, needsAnsible } from '#shared/playbook/own-modules.ts';
 import { collectionRoots, collectionsOf } from '#shared/playbook/role-search.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import { positionOf } from '#shared/source/position.ts';
-import { shortName } from '#shared/text/short-name.ts';
+import { shortName, withoutLegacy } from '#shared/text/short-name.ts';
 import { toBoolean } from '#shared/values/boolean.ts';
 import { authored, isScalar, type Raw, sourceOf } from '#shared/values/value.ts';
 import { needFiles } from './files.ts';
@@ -103,20 +103,17 @@ interface OwnModule {
 function ownModule(site: Site, task: Task, written: string): OwnModule | undefined {
   const { survey, scopes } = site.cohort;
   const play = playOf(task);
-  const fileIn = (folders: readonly string[]): string | undefined =>
-    folders
-      .flatMap((folder) => survey.files.filesUnder(folder))
-      .find((file) => parse(file).name === shortName(written));
+  const name = shortName(written);
   const among = (modules: readonly string[], actions: readonly string[], folders: string[]): OwnModule | undefined => {
-    if (fileIn(actions)) return { folders, isPython: true };
-    const file = fileIn(modules);
+    if (actionPluginPaths(actions, name).some((path) => survey.files.kind(path))) return { folders, isPython: true };
+    const file = modules.flatMap((folder) => survey.files.filesUnder(folder)).find((path) => parse(path).name === name);
     return file ? { folders, isPython: needsAnsible(survey.revision.project.files.read(file).toString()) } : undefined;
   };
-  for (const name of written.includes('.')
+  for (const full of written.includes('.')
     ? [written]
     : collectionsOf(task).map((collection) => `${collection}.${written}`)) {
     for (const root of collectionRoots(scopes, play.folder)) {
-      const plugins = join(root, ...name.split('.', 2), 'plugins');
+      const plugins = join(root, ...full.split('.', 2), 'plugins');
       const own = among([join(plugins, 'modules')], [join(plugins, 'action')], [plugins, join(plugins, '../meta')]);
       if (own) return own;
     }
@@ -141,7 +138,7 @@ function identify(site: Site, task: Task, written: string): string {
     .map((name) => resolveModule(name))
     .find(Boolean);
   const own =
-    native && written.includes('.')
+    native && withoutLegacy(written).includes('.')
       ? undefined
       : survey.remember(task.role ?? playOf(task), written, () => ownModule(site, task, written));
   if (native && !own) return native;

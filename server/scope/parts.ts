@@ -187,10 +187,8 @@ export class Parts {
         : { text: project.readText(path), mixed: false },
     );
     const closed = survey.isEncrypted(path);
-    const entries = this.skipsAll(path) && project.readYaml(path);
-    // The task that checks a role's arguments stands in the role's `meta`, which is no list.
-    if (Array.isArray(entries))
-      return this.stored(entry.path, 'opened hollow', () => Buffer.from(hollowTasks(entries)));
+    const hollow = this.skipsAll(path) && survey.remember(entry, 'hollow', () => hollowTasks(project.readYaml(path)));
+    if (hollow) return this.stored(entry.path, 'opened hollow', () => Buffer.from(hollow));
     if (mixed && closed) {
       const hint = "Give each group's plays a file of their own, or write them as a block list with no anchors.";
       throw new TowlineError("this encrypted playbook cannot be parted into each host's plays", {

@@ -1,5 +1,5 @@
 import { listenersOf, suggestTopic } from '#shared/playbook/handlers.ts';
-import { asList, dictAt, itemsAt, TASK_KEYWORDS } from '#shared/playbook/keywords.ts';
+import { accumulated, asList, dictAt, itemsAt, TASK_KEYWORDS } from '#shared/playbook/keywords.ts';
 import { keepsItems } from '#shared/playbook/loop-items.ts';
 import {
   ancestry,
@@ -195,6 +195,18 @@ function noteFiles(site: Site, steps: Iterable<Step>, skipped: boolean): void {
   }
 }
 
+/** The host evaluates the conditions with each task's own variables, so they must be false without any of those. */
+function noteSkipped(site: Site, step: Step): void {
+  const tasks = [...tasksOf([step])].filter(({ at }) => at && site.cohort.survey.isEncrypted(at.file));
+  if (tasks.length === 0) return;
+  ask(
+    site,
+    ({ templar }) => attempt(() => accumulated(step, 'when').some(({ raw }) => !templar.condition(raw))) === true,
+    String,
+    (skipped, branch) => noteFiles(branch, tasks, skipped),
+  );
+}
+
 function walkStep(outer: Site, step: Step): void {
   const { cohort } = outer;
   if (++cohort.visits === MAX_VISITS + 1) {
@@ -227,7 +239,7 @@ function walkStep(outer: Site, step: Step): void {
           : [here, ...[...tasksOf([step])].map((task) => ({ ...here, level: task, loop: task.loop && task }))];
         for (const reader of readers)
           for (const condition of conditions.slice(0, evaluated)) followCondition(reader, condition);
-        if (holds === false) noteFiles(here, tasksOf([step]), true);
+        if (holds === false) noteSkipped({ ...branch, secrets: [] }, step);
         else if (step.kind === 'task') walkPlaced(here, step);
         else if (step.kind === 'role') walkRole(here, step);
         else {

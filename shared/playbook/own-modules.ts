@@ -19,6 +19,11 @@ export function moduleFolders(owners: readonly string[], config: Config): Module
   };
 }
 
+/** Where a module's action plugin would be. That runs in place of the module, whose file may hold only documentation. */
+export function actionPluginPaths(folders: readonly string[], name: string): string[] {
+  return folders.map((folder) => join(folder, `${name}.py`));
+}
+
 const PYTHON_MODULE =
   /^\s*(from|import) +(ansible\.module_utils|ansible_collections\.)|^\s*from +\.{2,}\w*module_utils|<<INCLUDE_ANSIBLE_MODULE_COMMON>>/m;
 

@@ -6,8 +6,12 @@ export function shortName(name: string): string {
 const BUILTIN = 'ansible.builtin.';
 const LEGACY = 'ansible.legacy.';
 
+/** `ansible.legacy.copy` means what `copy` does, a project's own module of that name included. */
+export function withoutLegacy(name: string): string {
+  return name.startsWith(LEGACY) ? name.slice(LEGACY.length) : name;
+}
+
 /** A name without its collection, if that is Ansible's own. */
 export function withoutBuiltin(name: string): string {
-  if (name.startsWith(BUILTIN)) return name.slice(BUILTIN.length);
-  return name.startsWith(LEGACY) ? name.slice(LEGACY.length) : name;
+  return name.startsWith(BUILTIN) ? name.slice(BUILTIN.length) : withoutLegacy(name);
 }

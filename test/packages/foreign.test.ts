@@ -15,7 +15,7 @@ test.each([
   ['in library/', 'own', { 'library/own.py': 'from ansible.module_utils.basic import AnsibleModule\n' }],
   ['of a collection', 'community.docker.docker_container', {}],
   ['as an action plugin over a script', 'own', { 'library/own': '#!/bin/sh\necho {}\n', 'action_plugins/own.py': '' }],
-  ['as an action plugin over a native one', 'ping', { 'action_plugins/ping.py': '' }],
+  ['as an action plugin over a native one', 'ansible.legacy.ping', { 'action_plugins/ping.py': '' }],
 ])('a Python module %s needs the setting, whatever ignore_errors says', async (_, name, files) => {
   const { code, stdout, stderr } = await apply(`{${name}: {}, ignore_errors: true}`, files);
   expect(code).not.toBe(0);

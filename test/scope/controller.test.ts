@@ -142,3 +142,11 @@ test("a task's action plugin goes to its hosts, and counts as Python whatever it
   const allowed = await project(site, 'python_modules: true', files);
   expect([allowed.marks('web1'), allowed.marks('web2')]).toEqual([['MARKplugin'], []]);
 });
+
+test('other files under action_plugins hide no module', async () => {
+  const { run } = await project(play('web', 'ping: {}', say('1')), '', {
+    'action_plugins/lib/ping.py': '',
+    'action_plugins/debug.md': '',
+  });
+  expect(await run('web1')).toEqual(['1']);
+});

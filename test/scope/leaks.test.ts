@@ -248,15 +248,25 @@ test.each([
   const tasks = `- {name: MARKname, debug: {msg: MARKargument}, register: one, vars: {v: MARKvariable}}
 - meta: noop
 - block: [{debug: {msg: "{{ item }}"}, loop: [MARKitem]}]
-  always: [{debug: {msg: "{{ item }}"}, loop: "{{ both }}", register: two, vars: {both: [x, y]}}]
+  always: [{debug: {msg: MARKalways}}]
 - {debug: {msg: MARKnever}, tags: never}
-- import_tasks: more.yml
 `;
   const { run, marks } = await project(
-    play('web', `{${brings}, when: "inventory_hostname == 'web1'"}`, say('[one is skipped, two.results | length]')),
-    { 'roles/r/tasks/main.yml': vaulted(tasks), 'roles/r/tasks/more.yml': vaulted('- debug: {msg: MARKmore}') },
+    play('web', `{${brings}, when: "inventory_hostname == 'web1'"}`, say('one is skipped')),
+    { 'roles/r/tasks/main.yml': '- import_tasks: more.yml', 'roles/r/tasks/more.yml': vaulted(tasks) },
   );
-  expect(await run('web1')).toEqual(['MARKargument', 'MARKitem', 'x', 'y', 'MARKmore', '[False, 2]']);
+  expect(await run('web1')).toEqual(['MARKargument', 'MARKitem', 'MARKalways', 'False']);
   expect(marks('web2')).toEqual([]);
-  expect(await run('web2')).toEqual([...Array(5).fill('skipped'), '[True, 2]']);
+  expect(await run('web2')).toEqual(['skipped', 'skipped', 'skipped', 'True']);
+});
+
+test.each([
+  ['a condition on its variables', 'port > 0 and', '{debug: {msg: x}, vars: {port: 1}}', ['skipped']],
+  ['a condition on its items', "item != 'b' and", '{debug: {msg: x}, loop: [a, b]}', ['skipped', 'skipped']],
+  ['a registered loop', '', '{debug: {msg: x}, loop: [a, b], register: r}', ['skipped', 'skipped']],
+  ['an import', '', '{import_tasks: "{{ name }}.yml", vars: {name: plain}}', ['skipped', 'skipped']],
+])('encrypted tasks with %s are still skipped as they are written', async (_, more, task, expected) => {
+  const site = play('web', `{import_tasks: t.yml, when: "${more} inventory_hostname == 'web1'"}`);
+  const { run } = await project(site, { 't.yml': vaulted(`- ${task}`), 'plain.yml': '[ping: , ping: ]' });
+  expect(await run('web2')).toEqual(expected);
 });
