@@ -22,6 +22,7 @@ import { localLoginFile } from '#server/folder.ts';
 import { LAUNCHER } from '#shared/program.ts';
 import { Connection } from '../cli/operator/connection.ts';
 import { median, show, timed } from './measure.ts';
+import { about, memoryBytes } from './processes.ts';
 
 const { values } = parseArgs({
   options: {
@@ -58,22 +59,14 @@ async function until(done: () => boolean): Promise<void> {
     if (Date.now() > deadline) throw new Error('timed out');
 }
 
-function procFile(pid: number | undefined, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
 /** In megabytes of a million bytes. */
 function memory(pid: number | undefined, field: string): number {
-  return (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(procFile(pid, 'status'))?.[1] ?? 0) * 1024) / 1e6;
+  return memoryBytes(pid, field) / 1e6;
 }
 
 function cpuMs(pid: number | undefined): number {
   const threads = readdirSync(`/proc/${pid}/task`);
-  return threads.reduce((sum, thread) => sum + Number.parseInt(procFile(pid, `task/${thread}/schedstat`), 10) / 1e6, 0);
+  return threads.reduce((sum, thread) => sum + Number.parseInt(about(pid, `task/${thread}/schedstat`), 10) / 1e6, 0);
 }
 
 function writeProject(greeting: string, more = ''): void {
@@ -172,7 +165,7 @@ async function measure(): Promise<void> {
   const peaks = { publish: 0, server: 0, agent: 0, worker: 0 };
   const publish = start('publish');
   const sampler = setInterval(() => {
-    const worker = Number.parseInt(procFile(agent.pid, `task/${agent.pid}/children`), 10);
+    const worker = Number.parseInt(about(agent.pid, `task/${agent.pid}/children`), 10);
     const pids = { publish: publish.pid, server: server.pid, agent: agent.pid, worker };
     for (const name of Object.keys(peaks) as (keyof typeof peaks)[])
       peaks[name] = Math.max(peaks[name], memory(pids[name], 'VmRSS'));

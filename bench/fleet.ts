@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -24,6 +24,7 @@ import { sendProject } from '../cli/operator/project.ts';
 import { installPostgres, Postgres } from '../test/system/postgres.ts';
 import { lengthenHistory, measurePages, measureQueries } from './fleet-history.ts';
 import { lines, show, timed, times, writeTree } from './measure.ts';
+import { about, memoryBytes } from './processes.ts';
 import { SimulatedDaemon } from './simulated-daemon.ts';
 
 // Loads a server of its own, on loopback, with simulated hosts. `--postgres` gives it a PostgreSQL of its own too.
@@ -71,24 +72,13 @@ const server = spawn(process.execPath, [LAUNCHER, 'server', '--listen', '127.0.0
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 
-/** A child may end at any moment, and then has nothing to tell. */
-function about(pid: number | undefined, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  } catch (error) {
-    if (pid === server.pid) throw error;
-    return '';
-  }
-}
-
 function childrenOf(pid: number | undefined): number[] {
   return about(pid, `task/${pid}/children`).match(/\d+/g)?.map(Number) ?? [];
 }
 
 /** In MiB. */
 function memory(pid: number | undefined, field: 'VmRSS' | 'VmHWM'): number {
-  const [, kilobytes = 0] = new RegExp(`${field}:\\s+(\\d+)`).exec(about(pid, 'status')) ?? [];
-  return Math.round(Number(kilobytes) / 1024);
+  return Math.round(memoryBytes(pid, field) / 2 ** 20);
 }
 
 /** User and system time of a process and its children, ended or not. /proc counts in hundredths of a second. */

@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { LAUNCHER } from '#shared/program.ts';
 import { encrypt } from '#shared/vault/cipher.ts';
 import { unlock } from '#shared/vault/vault.ts';
 import { AGENT_HEADERS } from '#shared/wire/protocol.ts';
-import { ROOT, scratch, towline } from './support/towline.ts';
+import { serve } from './support/http.ts';
+import { scratch, towline } from './support/towline.ts';
 
 const KEY = { label: 'default', password: Buffer.from('old') };
 const FILES = {
@@ -22,7 +22,7 @@ const FILES = {
 /** Runs a line of shell in a project, with no terminal to fall back on. */
 function shell(line) {
   const cwd = scratch(FILES);
-  const script = `towline() { "${process.execPath}" "${ROOT}/dist/towline.cjs" "$@"; }; ${line}`;
+  const script = `towline() { "${process.execPath}" "${LAUNCHER}" "$@"; }; ${line}`;
   const env = { ...process.env, TMPDIR: cwd, TOWLINE_AGENT_DIR: join(cwd, 'agent') };
   return new Promise((resolve) => {
     execFile('setsid', ['-w', 'bash', '-o', 'pipefail', '-c', script], { cwd, env }, (error, _, stderr) =>
@@ -67,10 +67,10 @@ test.each([
   ["another program's", (response) => response.end('{"status": "ok"}')],
   ["a proxy's", (response) => response.writeHead(502).end('{"message": "no upstream"}')],
 ])('an answer that is %s is told as such', async (_, answer) => {
-  const server = createServer((_request, response) => answer(response));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  const env = { TOWLINE_URL: `http://127.0.0.1:${server.address().port}`, TOWLINE_TOKEN: `tlo_${'a'.repeat(43)}` };
+  const env = {
+    TOWLINE_URL: await serve((_request, response) => answer(response)),
+    TOWLINE_TOKEN: `tlo_${'a'.repeat(43)}`,
+  };
   const { code, stderr } = await towline(['status'], { env });
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^\[ERROR\].*not as a Towline server does\n$/)]);
 });

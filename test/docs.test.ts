@@ -18,11 +18,16 @@ function anchors(page) {
 }
 
 test("the manual's links lead to pages and headings that exist", () => {
-  const broken = pages.flatMap((page) =>
-    [...readFileSync(page, 'utf8').matchAll(/\]\(([\w./-]*)(?:#([^)]*))?\)/g)].flatMap(([link, file, anchor]) => {
-      const target = file ? join(dirname(page), file) : page;
-      return existsSync(target) && (!anchor || anchors(target).includes(anchor)) ? [] : [`${page}: ${link}`];
-    }),
+  const links = pages.flatMap((page) =>
+    [...readFileSync(page, 'utf8').matchAll(/\]\(([\w./-]*)(?:#([^)]*))?\)/g)].map(([, file, anchor]) => ({
+      page,
+      target: file ? join(dirname(page), file) : page,
+      anchor,
+    })),
   );
+  const broken = links.filter(
+    ({ target, anchor }) => !existsSync(target) || (anchor && !anchors(target).includes(anchor)),
+  );
+  expect(links).not.toEqual([]);
   expect(broken).toEqual([]);
 });

@@ -14,6 +14,7 @@ import { decodeData } from '#shared/wire/codec.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { formatJoinString, parseJoinString } from '#shared/wire/enrolment.ts';
 import { signDocument } from '#shared/wire/signed.ts';
+import { fuzz } from '../support/fuzz.ts';
 import { agentOf, contentOf, manifestOf, newKeys, stateFolder, TREE } from './support.ts';
 
 async function servedAgent() {
@@ -98,7 +99,7 @@ describe('damaged input', () => {
       await clearly(() => offer(answer));
       expect([undefined, manifestOf()]).toContainEqual(storedManifest.read());
     };
-    await fc.assert(fc.asyncProperty(answers, check), { seed: 6, numRuns: 200 });
+    await fuzz(fc.asyncProperty(answers, check), 200);
   });
 
   test('in a join string or a value gives a clear error', async () => {
@@ -109,9 +110,9 @@ describe('damaged input', () => {
       secret: 's',
       host: 'web1',
     });
-    await fc.assert(
+    await fuzz(
       fc.asyncProperty(edit, (change) => clearly(() => parseJoinString(edited(text, change)))),
-      { seed: 6, numRuns: 300 },
+      300,
     );
     const tags = fc.constantFrom('dict', 'list', 'tuple', 'int', 'float', 'object', 'template', 'secret', 'withheld');
     const { value } = fc.letrec((tie) => ({
@@ -122,9 +123,9 @@ describe('damaged input', () => {
         fc.dictionary(tags, tie('value'), { maxKeys: 2 }),
       ),
     }));
-    await fc.assert(
+    await fuzz(
       fc.asyncProperty(value, (encoded) => clearly(() => decodeData(encoded))),
-      { seed: 6, numRuns: 1000 },
+      1000,
     );
   });
 });

@@ -9,8 +9,9 @@ import { storedHistory } from '#agent/daemon/history.ts';
 import { storedIdentity } from '#agent/daemon/identity.ts';
 import { drainOutbox, enqueue } from '#agent/daemon/outbox.ts';
 import { fitted } from '#agent/daemon/recorder.ts';
+import { LAUNCHER } from '#shared/program.ts';
 import { hashOf } from '#shared/wire/content.ts';
-import { ROOT, scratch, towline, writeFiles } from '../support/towline.ts';
+import { scratch, towline, writeFiles } from '../support/towline.ts';
 import { contentOf, manifestOf, newKeys, stateFolder } from './support.ts';
 
 test('a state folder of format 1 opens whole', async () => {
@@ -89,13 +90,13 @@ test('a report that is too large keeps its failure', () => {
 test('one apply waits for another, and the lock dies with its holder', async () => {
   const play = (script) => `- hosts: localhost\n  gather_facts: false\n  tasks:\n    - shell: ${script}\n`;
   const folder = scratch({
-    'first.yml': play('echo first >> order; sleep 5'),
+    'first.yml': play('echo first >> order; sleep 60'),
     'second.yml': play('echo second >> order'),
     order: '',
   });
   const env = { ...process.env, TOWLINE_AGENT_DIR: join(folder, 'state') };
   const apply = (name) =>
-    spawn(process.execPath, [join(ROOT, 'dist/towline.cjs'), 'apply', '-i', 'localhost,', '-c', 'local', name], {
+    spawn(process.execPath, [LAUNCHER, 'apply', '-i', 'localhost,', '-c', 'local', name], {
       cwd: folder,
       env,
       detached: true,

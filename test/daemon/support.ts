@@ -1,5 +1,4 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { createServer } from 'node:http';
 import { onTestFinished, vi } from 'vitest';
 import { Client } from '#agent/daemon/client.ts';
 import { storedIdentity } from '#agent/daemon/identity.ts';
@@ -7,6 +6,7 @@ import { log } from '#agent/daemon/log.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { DEFAULT_SCHEDULE } from '#shared/wire/manifest.ts';
 import { publicKeyText } from '#shared/wire/signed.ts';
+import { serve } from '../support/http.ts';
 import { scratch } from '../support/towline.ts';
 
 log.level = 'silent';
@@ -27,11 +27,8 @@ export function newKeys(serial = 1) {
 /** An agent that has joined a server which answers as `handle` says: for the faults that the real one does not have. */
 export async function agentOf(handle, { trust } = newKeys()) {
   const folder = stateFolder();
-  const server = createServer(handle);
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve(undefined)));
-  onTestFinished(() => void server.close().closeAllConnections());
   const identity = {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: await serve(handle),
     tls: 'pinned',
     trust,
     host: 'web1',

@@ -5,6 +5,7 @@ import { decide } from '#agent/daemon/decision.ts';
 import { contentKey } from '#agent/daemon/job.ts';
 import { offsetOf, runTimes, Ticker } from '#agent/daemon/schedule.ts';
 import { DEFAULT_SCHEDULE } from '#shared/wire/manifest.ts';
+import { fuzz } from '../support/fuzz.ts';
 import { contentOf, manifestOf } from './support.ts';
 
 test('back-off grows to a minute, is spread, and is never less than Retry-After', () => {
@@ -13,9 +14,9 @@ test('back-off grows to a minute, is spread, and is never less than Retry-After'
   ]);
   expect(backoff(3, 0, () => 0)).toBe(2000);
   const inputs = [fc.integer({ min: 1, max: 50 }), fc.nat(3_600_000), fc.double({ min: 0, max: 1, noNaN: true })];
-  fc.assert(
+  fuzz(
     fc.property(...inputs, (failures, asked, dice) => backoff(failures, asked, () => dice) >= asked),
-    { seed: 6 },
+    100,
   );
 });
 

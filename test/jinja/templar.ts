@@ -30,6 +30,6 @@ export function templarFor(variables = new Map(), files = {}, config = {}) {
   return Object.assign(new Templar(scope, setting), { warnings, secrets });
 }
 
-export function render(template, variables = new Map(), files = {}, options = {}) {
-  return templarFor(variables, { ...files, 'main.j2': template }).renderFile('/project/main.j2', options);
+export function render(template, variables = new Map(), files = {}) {
+  return templarFor(variables, { ...files, 'main.j2': template }).renderFile('/project/main.j2');
 }

@@ -125,6 +125,7 @@ const refused = different.filter((text) => ours(text) === null).length;
 console.log(
   `${texts.length} values: ${silent} read differently, ${refused} refused only here, ${different.length - silent - refused} only by Ansible`,
 );
+if (silent > 0) process.exit(1);
 const agreed = texts.filter((text) => !different.includes(text)).slice(0, 800);
 const lines = agreed.map((text) => JSON.stringify([text, theirs.get(text)]));
 writeFileSync(new URL('yaml-values.json', import.meta.url), `[\n${lines.join(',\n')}\n]\n`);

@@ -7,6 +7,7 @@ import { ParseError } from '#shared/source/error.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { Template } from '#shared/values/value.ts';
 import { loadYaml } from '#shared/yaml/load.ts';
+import { fuzz } from '../support/fuzz.ts';
 import { scratch } from '../support/towline.ts';
 import { describeValue } from './describe.ts';
 import recorded from './yaml-values.json';
@@ -22,6 +23,7 @@ function refusal(text) {
   }
 }
 
+// The recorder prints the values on which the two disagree, and leaves them out of this sample.
 test('values are read, or refused, as ansible-core 2.20 was recorded to', () => {
   const ours = recorded.map(([text]) => [
     text,
@@ -84,9 +86,9 @@ test('any text loads or is refused with a position', () => {
   const pieces = fc.constantFrom(
     ...'a¦1¦: ¦- ¦? ¦\n¦\n  ¦ ¦\t¦[¦]¦{¦}¦,¦"¦\'¦\\¦|¦>2¦&a ¦*a¦!unsafe ¦<<¦#¦---\n¦%'.split('¦'),
   );
-  fc.assert(
+  fuzz(
     fc.property(fc.array(pieces, { maxLength: 14 }), (parts) => void refusal(parts.join(''))),
-    { seed: 1, numRuns: 3000 },
+    3000,
   );
 });
 

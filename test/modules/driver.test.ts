@@ -14,6 +14,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { resolveMode } from '#agent/module/mode.ts';
 import { Unsupported } from '#shared/source/error.ts';
+import { fuzz } from '../support/fuzz.ts';
 import { modulesIn } from '../support/modules.ts';
 import { scratch } from '../support/towline.ts';
 
@@ -139,7 +140,7 @@ describe('an edit keeps the bytes that it does not touch', () => {
       for (const state of ['present', 'absent']) await run('lineinfile', { path: 'f', line: 'the line', state });
       expect(read('f')).toBe(content);
     });
-    await fc.assert(property, { seed: 1, numRuns: 15 });
+    await fuzz(property, 15);
   });
 });
 

@@ -1,17 +1,9 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { send } from '#agent/host/http.ts';
 import { answerChallenge, netrcLogin } from '#agent/host/http-login.ts';
+import { serve } from '../support/http.ts';
 import { scratch, towline } from '../support/towline.ts';
-
-async function serve(handler) {
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
-  return `http://127.0.0.1:${server.address().port}`;
-}
 
 test('credentials follow a redirect on the same server, and never to another', async () => {
   const seen = [];

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readKeys } from '#agent/modules/packages/openpgp.ts';
+import { fuzz } from '../support/fuzz.ts';
 
 const fixture = (name) => readFileSync(new URL(`../contract/fixtures/${name}.asc`, import.meta.url));
 const fingerprints = (content) => readKeys(content).map(({ parts }) => parts.map((part) => part.fingerprint));
@@ -29,6 +30,6 @@ test('a damaged key is never taken for another one', () => {
       .flat()
       .every((one) => FIRST.includes(one)),
   );
-  fc.assert(cut, { seed: 1 });
+  fuzz(cut, 100);
   expect(readKeys(Buffer.from('<html>Not found</html>'))).toEqual([]);
 });

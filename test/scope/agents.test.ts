@@ -2,7 +2,8 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startServer } from '../support/server.ts';
 import { scratch, writeFiles } from '../support/towline.ts';
-import { PASSWORD, play, vaulted } from './fleet.ts';
+import { PASSWORD, vaulted } from '../support/vault.ts';
+import { play } from './fleet.ts';
 
 test('real agents run a play on localhost, read part of a vault, and share what one of them registered', async () => {
   const out = scratch({ password: PASSWORD });

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch, towline } from '../support/towline.ts';
-import { fleet, inline, PASSWORD, play, say } from './fleet.ts';
+import { PASSWORD } from '../support/vault.ts';
+import { failure, fleet, inline, play, say } from './fleet.ts';
 
 const hosts = '[web]\nweb1\nweb2\n';
-const failure = (text) => expect.stringMatching(new RegExp(`^(failed|stopped): .*${text}`, 's'));
 const project = (site, settings = '', more = {}) =>
   fleet({ hosts, 'site.yml': site, 'towline.yml': settings, ...more });
 

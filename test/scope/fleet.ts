@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
 import { resolveTask } from '#agent/actions/catalogue.ts';
 import { runPlaybooks } from '#agent/executor/run.ts';
 import { openShare } from '#agent/pull/share.ts';
@@ -8,14 +9,12 @@ import { Shares } from '#server/scope/scope.ts';
 import { str } from '#shared/python/repr.ts';
 import { dict, fromPlain } from '#shared/values/plain.ts';
 import { DEFAULT_OPTIONS } from '#shared/variables/scopes.ts';
-import { encrypt } from '#shared/vault/cipher.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { withRevision } from '../../cli/operator/project.ts';
 import { scratch } from '../support/towline.ts';
+import { PASSWORD, vaulted } from '../support/vault.ts';
 
-export const PASSWORD = 'open sesame';
-
-export const vaulted = (text) => encrypt(Buffer.from(text), { label: 'default', password: Buffer.from(PASSWORD) });
+export const failure = (text) => expect.stringMatching(new RegExp(`^(failed|stopped): .*${text}`, 's'));
 
 /** A `!vault` value, on one line so that it fits anywhere. */
 export const inline = (text) => `!vault ${JSON.stringify(vaulted(text))}`;

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratch } from '../support/towline.ts';
-import { fleet, inline, play, say, vaulted } from './fleet.ts';
+import { vaulted } from '../support/vault.ts';
+import { failure, fleet, inline, play, say } from './fleet.ts';
 
 const base = {
   hosts: '[web]\nweb1\nweb2\n[db]\ndb1\n',
   'group_vars/all/vault.yml': vaulted('a: MARKa\nb: MARKb\nkeys: {web1: MARK1, web2: MARK2}'),
 };
 const project = (site, more = {}) => fleet({ ...base, 'site.yml': site, ...more });
-const failure = (text) => expect.stringMatching(new RegExp(`^failed: .*${text}`, 's'));
 /** Only the host knows `me.msg`. */
 const ME = '{debug: {msg: web2}, register: me}';
 /** The line of a vault that holds its salt. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { fleet, inline, play, say, vaulted } from './fleet.ts';
+import { vaulted } from '../support/vault.ts';
+import { failure, fleet, inline, play, say } from './fleet.ts';
 
 const project = {
   hosts: 'proxy\n[app]\napp1 port=81 nic=eth1\napp2 nic=eth1\n[db]\ndb1 port=MARKport\n',
@@ -8,7 +9,6 @@ const project = {
 };
 const address = (text) => ({ default_ipv4: { address: text }, eth1: { address: `${text}0` } });
 const facts = { app1: address('10.0.0.1'), app2: address('10.0.0.2') };
-const failure = (text) => [expect.stringMatching(new RegExp(`^failed: .*${text}`, 's'))];
 const each = (body, head = 'h in groups.app') => `debug: {msg: "{% for ${head} %}${body} {% endfor %}"}`;
 
 test.each([
@@ -38,7 +38,7 @@ test("a loop over hosts' variables needs only the keys that its task names", asy
   expect([await named.run('db1'), named.marks('db1')]).toEqual([['eth1', 'eth1', 'none'], ['MARKport']]);
   const whole = await fleet({ ...project, 'site.yml': play('proxy', say('item', loop)) });
   expect([(await whole.run('proxy'))[0], whole.check()[0]]).toEqual([
-    ...failure('grants'),
+    failure('grants'),
     expect.stringMatching(/^warning/),
   ]);
 });
@@ -52,7 +52,7 @@ test('a peer that has not reported is waited for, even through default', async (
 test("another host's secret, and what is made from it, need a grant", async () => {
   const files = { ...project, 'site.yml': play('app', say("hostvars.db1.link | default('')")) };
   const bare = await fleet(files);
-  expect([await bare.run('app1'), bare.marks('app1')]).toEqual([failure('from: db1, secrets: \\[link\\]'), []]);
+  expect([await bare.run('app1'), bare.marks('app1')]).toEqual([[failure('from: db1, secrets: \\[link\\]')], []]);
   expect(bare.check()).toEqual(["warning site.yml:4 hostvars['db1'].link is another host's secret"]);
   const granted = await fleet({ ...files, 'towline.yml': 'grants: [{to: app1, from: db, secrets: [link]}]' });
   expect([await granted.run('app1'), granted.marks('app2')]).toEqual([['pg:MARKdb'], []]);
@@ -60,7 +60,7 @@ test("another host's secret, and what is made from it, need a grant", async () =
 
 test("all of a host's variables need a grant, which opens no secret", async () => {
   const files = { ...project, 'site.yml': play('proxy', say("'unnamed' in hostvars.app1.keys() | list")) };
-  expect(await (await fleet(files, { facts })).run('proxy')).toEqual(failure('variables'));
+  expect(await (await fleet(files, { facts })).run('proxy')).toEqual([failure('variables')]);
   const granted = await fleet(
     { ...files, 'towline.yml': "grants: [{to: proxy, from: all, variables: ['*']}]" },
     { facts },
@@ -74,7 +74,7 @@ test('what a peer sets is withheld unless it is exported, and then waited for', 
     'site.yml': play('db', 'set_fact: {lsn: 7}') + play('proxy', say('hostvars.db1.lsn | default(0)')),
   };
   const exporting = { ...files, 'towline.yml': 'exports: [lsn]' };
-  expect(await (await fleet(files)).run('proxy')).toEqual(failure('exports: \\[lsn\\]'));
+  expect(await (await fleet(files)).run('proxy')).toEqual([failure('exports: \\[lsn\\]')]);
   expect(await (await fleet(exporting)).run('proxy')).toEqual(['stopped: waiting for db1']);
   expect(await (await fleet(exporting, { exports: { db1: { lsn: 7 } } })).run('proxy')).toEqual(['7']);
 });
@@ -98,7 +98,7 @@ by_host: "{{ hostvars[ansible_hostname].plain }}"`,
   const forged = { hostname: 'db1', kernel: '{{ 7 * 7 }}', host: 'forged', inventory_hostname: 'db1' };
   const { marks, run } = await fleet(files, { facts: { evil: forged } });
   expect([marks('evil'), marks('reader')]).toEqual([[], []]);
-  expect(await run('reader')).toEqual(['{{ 7 * 7 }}', 'true-address', ...failure('cannot be worked out')]);
+  expect(await run('reader')).toEqual(['{{ 7 * 7 }}', 'true-address', failure('cannot be worked out')]);
 });
 
 test.each([

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratch, towline } from '../support/towline.ts';
-import { fleet, inline, play, say, vaulted } from './fleet.ts';
+import { vaulted } from '../support/vault.ts';
+import { failure, fleet, inline, play, say } from './fleet.ts';
 
 const base = {
   hosts: '[web]\nweb1 n=1 only=first\nweb2 n=2\n[db]\ndb1\n',
   'group_vars/all/vault.yml': vaulted('a: MARKa\nb: MARKb'),
 };
 const project = (site, more = {}, reports = {}) => fleet({ ...base, 'site.yml': site, ...more }, reports);
-const failure = (text) => expect.stringMatching(new RegExp(`^failed: .*${text}`, 's'));
 const graver = (lines) => lines.filter((line) => !line.startsWith('note'));
 
 test("ansible.cfg's tags reach the host", async () => {
@@ -141,6 +141,7 @@ test('no finding, and no error that a report keeps, quotes a secret', async () =
   expect(told).toHaveLength(5);
   for (const task of tasks.slice(0, 3))
     told.push(...(await (await project(play('web', task))).run('web1', 'publicError')));
+  expect(told.slice(5)).toEqual(Array(3).fill(failure('site.yml:4')));
   expect(told.join('\n')).not.toMatch(/MARK|TUFSS/);
 });
 

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { fleet, inline, play, say, vaulted } from './fleet.ts';
+import { vaulted } from '../support/vault.ts';
+import { failure, fleet, inline, play, say } from './fleet.ts';
 
 const hosts = '[web]\nweb1\nweb2\n[db]\ndb1\n';
 const vault = {
   hosts,
   'group_vars/all/vault.yml': vaulted('a: MARKa\nb: MARKb\nkeys: {web1: {k: MARK1}, web2: {k: MARK2}}'),
 };
-const failure = (text) => [expect.stringMatching(new RegExp(`^failed: .*${text}`, 's'))];
 
 test('a secret goes only to hosts whose plays reach its name, through any chain', async () => {
   const { marks, run, shares } = await fleet({
@@ -63,7 +63,7 @@ test.each([
   [
     'a name that only the host knows',
     say("vars[now() | string | truncate(0, end='', leeway=0) ~ 'a'] | default('')"),
-    failure('grants'),
+    [failure('grants')],
     [],
   ],
 ])('%s', async (_, task, said, sent) => {
@@ -89,7 +89,7 @@ test("a hidden definition, another host's and a connection password are not sent
     'site.yml': play('all', say('p'), say("ansible_become_pass | default('')", 'ignore_errors: true')),
   });
   expect(['web1', 'web2', 'db1'].map((host) => marks(host))).toEqual([['MARKown'], ['MARKall'], ['MARKplain']]);
-  expect(await run('web1')).toEqual(['MARKown', ...failure('connection password')]);
+  expect(await run('web1')).toEqual(['MARKown', failure('connection password')]);
 });
 
 test('encrypted files of variables are sent variable by variable', async () => {
@@ -127,7 +127,7 @@ test('a path that only the host knows gets no encrypted file without a grant', a
   const bare = await fleet({ ...keys, 'site.yml': site });
   expect([bare.marks('web1'), await bare.run('web1')]).toEqual([
     ['MARKplain'],
-    ['web1', ...failure('files: \\[files/web1.key\\]')],
+    ['web1', failure('files: \\[files/web1.key\\]')],
   ]);
   const granted = await fleet({
     ...keys,
@@ -188,7 +188,7 @@ test('group_by leads into groups that the inventory leaves empty, and no other',
 test.each([String, vaulted])("other hosts' plays are not sent, and the host's own keep their lines", async (store) => {
   const site = `${play('db', say("'MARKdb'"))}${play('web', 'fail: msg=MARKweb')}`;
   const { marks, run } = await fleet({ hosts, 'site.yml': store(site) });
-  expect([marks('db1'), marks('web1'), await run('web1')]).toEqual([['MARKdb'], ['MARKweb'], failure('site.yml:8')]);
+  expect([marks('db1'), marks('web1'), await run('web1')]).toEqual([['MARKdb'], ['MARKweb'], [failure('site.yml:8')]]);
 });
 
 test('plays that share an anchor still run', async () => {
@@ -203,5 +203,5 @@ test('variables that are defined by themselves end in an error on the host', asy
     'group_vars/all': 'a: "{{ a.b }}"',
     'site.yml': play('web', say('a'), 'include_tasks: "{{ a }}"'),
   });
-  expect(await run('web1')).toEqual(failure(''));
+  expect(await run('web1')).toEqual([failure('')]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { fleet, play, say, vaulted } from './fleet.ts';
+import { vaulted } from '../support/vault.ts';
+import { fleet, play, say } from './fleet.ts';
 
 const base = {
   hosts: '[web]\nweb1 env=prod\nweb2 env=stg\n[db]\ndb1\n',

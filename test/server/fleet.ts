@@ -13,8 +13,7 @@ import { SimulatedHost } from '../../bench/simulated-host.ts';
 import { Connection } from '../../cli/operator/connection.ts';
 import { sendProject } from '../../cli/operator/project.ts';
 import { scratch } from '../support/towline.ts';
-
-export const VAULT_PASSWORD = 'correct horse battery';
+import { PASSWORD } from '../support/vault.ts';
 
 /** A project whose one play prints `version` on every host. */
 export function site(version, hosts = '[web]\nweb[1:2]\n', more = {}) {
@@ -47,7 +46,7 @@ export async function fetchAll(host, content = host.manifest.content) {
 }
 
 /** A real server inside the test's process, with simulated hosts that speak to it over TLS. */
-export async function openFleet({ folder = join(scratch(), 'server'), password = VAULT_PASSWORD, ...options } = {}) {
+export async function openFleet({ folder = join(scratch(), 'server'), password = PASSWORD, ...options } = {}) {
   const logged = [];
   const log = pino({}, { write: (line) => logged.push(line) });
   const vaultKeys = password ? [{ label: 'default', password: Buffer.from(password) }] : [];

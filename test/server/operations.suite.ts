@@ -1,11 +1,10 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { raiseAlerts } from '#server/operations/alerts.ts';
 import { applyRetention } from '#server/operations/retention.ts';
 import { countRuns } from '#server/operations/run-counts.ts';
 import { deliverAlerts } from '#server/operations/webhook.ts';
+import { serve } from '../support/http.ts';
 import { failure, fetchAll, site } from './fleet.ts';
 
 const DAY = 86_400_000;
@@ -13,14 +12,12 @@ const DAY = 86_400_000;
 /** A webhook that answers with each of `statuses` in turn, and then with 200. */
 async function webhook(...statuses) {
   const taken = [];
-  const server = createServer(async (request, response) => {
+  const address = await serve(async (request, response) => {
     const [body, status = 200] = [await json(request), statuses.shift()];
     if (status === 200) taken.push(body);
     response.writeHead(status).end();
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  return { taken, url: `http://127.0.0.1:${server.address().port}/hook` };
+  });
+  return { taken, url: `${address}/hook` };
 }
 
 export function operationsSuite(openFleet) {

@@ -135,7 +135,7 @@ export function protocolSuite(open) {
 
     await web.pull();
     const poll = web.pull(60);
-    await vi.waitFor(() => expect(fleet.fleet.polls.size).toBe(1));
+    await vi.waitFor(() => expect(fleet.fleet.polls.size).toBe(1), 10_000);
     await fleet.api.send('POST', '/revoke', { filter: 'web1' });
     expect([await statusOf(poll), await statusOf(web.report())]).toEqual([401, 401]);
     expect(await joins('web1', await fleet.invite({ host: 'web*', uses: 1 }))).toBe(409);

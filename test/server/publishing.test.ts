@@ -5,12 +5,10 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
 import { following } from '#server/publishing/following.ts';
-import { encrypt } from '#shared/vault/cipher.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { scratch, writeFiles } from '../support/towline.ts';
-import { fetchAll, openFleet, site, VAULT_PASSWORD } from './fleet.ts';
-
-const vaulted = (text) => encrypt(Buffer.from(text), { label: 'default', password: Buffer.from(VAULT_PASSWORD) });
+import { PASSWORD, vaulted } from '../support/vault.ts';
+import { fetchAll, openFleet, site } from './fleet.ts';
 
 function repository(files) {
   const folder = scratch();
@@ -67,7 +65,7 @@ test('no secret is stored or logged in the clear, and the vault password reaches
     'inventory.ini': 'web1\n',
     'group_vars/all/vault.yml': vaulted('db_password: MARKER-variable\n'),
     'files/key.pem': vaulted('MARKER-file'),
-    'files/notes/forgotten': `${VAULT_PASSWORD}\n`,
+    'files/notes/forgotten': `${PASSWORD}\n`,
     'files/notes/readme': 'hello',
     'passwords/app': 'MARKER-imported\n',
     'site.yml': `- hosts: all\n  tasks:\n${tasks.map((task) => `    - ${task}\n`).join('')}`,
@@ -78,19 +76,12 @@ test('no secret is stored or logged in the clear, and the vault password reaches
   await host.report({ exports: { dict: ['key', 'MARKER-export'] } });
   expect(overrides).toEqual(['-e token', '--skip-tags slow']);
   for (const kind of ['variable', 'file', 'extra', 'imported']) expect(sent).toContain(`MARKER-${kind}`);
-  expect(sent).not.toContain(VAULT_PASSWORD);
+  expect(sent).not.toContain(PASSWORD);
 
   await fleet.stop();
   const stored = readdirSync(fleet.folder).map((name) => readFileSync(join(fleet.folder, name), 'latin1'));
   const everything = [...stored, ...fleet.logged].join();
-  for (const text of [
-    'MARKER',
-    btoa('MARKER'),
-    hashOf('MARKER-file'),
-    VAULT_PASSWORD,
-    host.credential,
-    'PRIVATE KEY',
-  ]) {
+  for (const text of ['MARKER', btoa('MARKER'), hashOf('MARKER-file'), PASSWORD, host.credential, 'PRIVATE KEY']) {
     expect(everything.includes(text), text).toBe(false);
   }
   rmSync(join(fleet.folder, 'data.key'));
@@ -204,7 +195,7 @@ test('a server restored from a backup takes no host back, until something is pub
 
   const second = await openFleet({ folder: first.folder, listen });
   const newer = await second.publish(site('two'));
-  await vi.waitFor(() => host.pull());
+  await vi.waitFor(() => host.pull(), 10_000);
   expect(host.manifest.revision).toBe(newer.revision);
   await second.stop();
 

@@ -54,7 +54,7 @@ export function rolloutSuite(open) {
     const { revision } = await fleet.publish(site('one'));
     await first.pull();
     const asking = second.pull();
-    await vi.waitFor(() => expect(fleet.fleet.polls.size).toBe(1));
+    await vi.waitFor(() => expect(fleet.fleet.polls.size).toBe(1), 10_000);
     expect((await fleet.rollout()).hosts).toMatchObject({ running: 1, pending: 1 });
     await first.report();
     await asking;

@@ -32,7 +32,7 @@ export function modulesIn(folder) {
       diff: false,
       environment: {},
       ...more,
-      task: { ...task, ...more.task },
+      task,
       observer: { ...observer, ...more.observer },
     });
     return { ...Object.fromEntries(result), diffs };

@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { ROOT, scratch, towline } from './towline.ts';
+import { LAUNCHER } from '#shared/program.ts';
+import { scratch, towline } from './towline.ts';
 
 /** Starts the built command, and ends it with the test. `output()` is all that it has printed. */
 export function spawnTowline(args, env) {
-  const child = spawn(process.execPath, [join(ROOT, 'dist/towline.cjs'), ...args], { env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [LAUNCHER, ...args], { env: { ...process.env, ...env } });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
   const exited = once(child, 'close');

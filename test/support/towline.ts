@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { LAUNCHER } from '#shared/program.ts';
 
 export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '../..');
 
@@ -29,11 +30,8 @@ export function scratch(files = {}) {
 export function towline(args, { cwd = ROOT, env = {}, input = '' } = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
     const options = { cwd, env: { ...process.env, TOWLINE_AGENT_DIR, ...env }, maxBuffer: 1 << 28 };
-    const child = execFile(
-      process.execPath,
-      [join(ROOT, 'dist/towline.cjs'), ...args],
-      options,
-      (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
+    const child = execFile(process.execPath, [LAUNCHER, ...args], options, (error, stdout, stderr) =>
+      resolve({ code: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
     );
     child.stdin.on('error', () => {}).end(input);
   });

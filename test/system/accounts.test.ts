@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { boot } from './hosts.ts';
+import { boot, playOf } from './hosts.ts';
 
 const KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f';
 
@@ -19,7 +19,7 @@ beforeAll(() =>
 );
 
 function apply(tasks) {
-  host.write('/srv/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
+  host.write('/srv/site.yml', playOf(tasks));
   return host.attempt('cd /srv; towline apply -v --diff -c local -i localhost, site.yml 2>&1');
 }
 

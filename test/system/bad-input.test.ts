@@ -86,6 +86,7 @@ async function unclear(lines) {
       !ended ||
       (code !== 0 && code < 124 && !said.trim()) ||
       /^\s+at .*:\d+:\d+\)?$/m.test(said) ||
+      said.includes('a fault in Towline') ||
       said.includes('\x1b[2J')
     )
       faults.push(

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { boot, stock } from './hosts.ts';
+import { boot, playOf, stock } from './hosts.ts';
 
 const NOTE = `#!/usr/bin/python
 import getpass, os
@@ -15,7 +15,7 @@ const PLAIN = NOTE.replace(/from ansible.module_utils.wording.*/, "GREETING = 'p
 let host: Awaited<ReturnType<typeof boot>>;
 
 async function apply(tasks, options = '') {
-  host.write('/root/site/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
+  host.write('/root/site/site.yml', playOf(tasks));
   const { stdout, stderr } = await host.attempt(`cd /root/site; towline apply -c local -i h, site.yml ${options}`);
   return stdout + stderr;
 }

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { boot } from './hosts.ts';
+import { boot, playOf } from './hosts.ts';
 
 let host: Awaited<ReturnType<typeof boot>>;
 
 const CODE = '/var/cache/towline/code/command-apply.cjs';
 
 async function apply(tasks) {
-  host.write('/root/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
+  host.write('/root/site.yml', playOf(tasks));
   return host.sh('towline apply -c local -i h, /root/site.yml');
 }
 

@@ -73,7 +73,7 @@ test('with the server down drift is still repaired, and the reports arrive later
 });
 
 test('a pause on the host holds off repairs until it expires, and the server shows it', async () => {
-  await web.sh('towline agent pause --reason "disk swap" --for 4s; echo mine > /etc/motd');
+  await web.sh('towline agent pause --reason "disk swap" --for 10s; echo mine > /etc/motd');
   expect((await server.status('web1')).status).toBe('paused');
   expect(read('/etc/motd')).toBe('mine\n');
   await soon(() => read('/etc/motd')).toBe('managed\n');

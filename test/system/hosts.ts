@@ -51,3 +51,5 @@ export async function boot(role, { mounts = [], bare = false } = {}) {
     host.write('/usr/local/bin/towline', '#!/bin/sh\nexec /mnt/node /mnt/product/dist/towline.cjs "$@"\n', 0o755);
   return host;
 }
+
+export const playOf = (tasks) => JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]);

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { boot } from './hosts.ts';
+import { boot, playOf } from './hosts.ts';
 
 const host = await boot('privileges');
 afterAll(() => host.down());
@@ -14,7 +14,7 @@ beforeAll(() =>
 );
 
 function apply(tasks, { user = 'root', flags = '' } = {}) {
-  host.write('/srv/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
+  host.write('/srv/site.yml', playOf(tasks));
   return host.attempt(`cd /srv; su ${user} -c 'towline apply -c local -i localhost, site.yml ${flags}' 2>&1`);
 }
 

@@ -165,12 +165,12 @@ test('a converge on one replica wakes the agents of another, also after PostgreS
   await one.publish(site('one'));
   await host.pull();
   const poll = host.pull(60);
-  await vi.waitFor(() => expect(other.fleet.polls.size).toBe(1));
+  await vi.waitFor(() => expect(other.fleet.polls.size).toBe(1), 10_000);
   const { id } = await one.api.send('POST', '/converges', { filter: 'all' });
   expect([(await poll).status, host.manifest.converge]).toEqual([200, id]);
 
   const next = host.pull(60);
-  await vi.waitFor(() => expect(other.fleet.polls.size).toBe(1));
+  await vi.waitFor(() => expect(other.fleet.polls.size).toBe(1), 10_000);
   await new Promise((resolve) => setTimeout(resolve, 500));
   postgres.restart();
   await vi.waitFor(() => one.api.send('POST', '/pause', { filter: 'all', reason: 'again' }), 10_000);

@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { encrypt } from '#shared/vault/cipher.ts';
 import { startServer } from '../support/server.ts';
 import { scratch } from '../support/towline.ts';
+import { PASSWORD, vaulted } from '../support/vault.ts';
 
 const PATIENCE = { timeout: 120_000, interval: 500 };
 
@@ -53,19 +53,19 @@ test('among ten hosts a bad revision reaches one and stops, and the next good on
 });
 
 test('a plan changes and reveals nothing, and predicts what the publish then does', async () => {
-  const password = join(scratch({ password: 'sesame' }), 'password');
+  const password = join(scratch({ password: PASSWORD }), 'password');
   const { server, out, project, versions } = await fleetOf(2, ['--vault-password-file', password]);
   const tasks = `
     - {name: Only one, lineinfile: {path: "{{ home }}/extra", line: hello, create: true, mode: "0644"}, when: "inventory_hostname == 'web2'"}
     - {name: Forced, file: {path: "{{ home }}/forced", state: directory}, check_mode: false}
     - {name: Derive, set_fact: {derived: "{{ key | lower }}"}}
     - {name: Key, copy: {content: "{{ derived }}", dest: "{{ home }}/key"}}`;
-  const vault = encrypt(Buffer.from('key: MARKER\n'), { label: 'default', password: Buffer.from('sesame') });
+  const vault = vaulted('key: MARKER\n');
   const next = project('two', tasks, { 'group_vars/web.yml': vault });
 
   const printed = await server.run('plan', '--json', next);
   const named = (kind) => JSON.parse(printed).entries.filter((entry) => entry.kind === kind);
-  expect([versions(), existsSync(join(out, 'web1/forced')), printed.includes('MARKER')]).toEqual([
+  expect([versions(), existsSync(join(out, 'web1/forced')), /marker/i.test(printed)]).toEqual([
     ['one', 'one'],
     false,
     false,

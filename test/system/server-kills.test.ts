@@ -41,14 +41,16 @@ test.each(DATABASES)(
     const takes = Date.now() - started;
 
     let [held, interrupted] = ['first', 0];
-    for (const share of [0.2, 0.35, 0.5, 0.65, 0.8, 0.95]) {
+    for (const share of [0, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95]) {
       const [word, folder] = [`at ${share}`, project(`at ${share}`)];
       const publishing = server.attempt('publish', folder);
       await sleep(takes * share);
       await server.stop('SIGKILL');
       const { code, stderr } = await publishing;
-      if (code !== 0)
-        expect(stderr, `interrupted ${++interrupted}`).toMatch(/^\[ERROR\]: The server at .* cannot be reached.*\n$/m);
+      if (code !== 0) {
+        interrupted++;
+        expect(stderr).toMatch(/^\[ERROR\]: The server at .* cannot be reached.*\n$/m);
+      }
       server = await startServer(args, server);
       expect((await agent.once()).code).toBe(0);
       expect(code === 0 ? [word] : [held, word]).toContain(readFileSync(out, 'utf8'));

@@ -1,10 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { encrypt } from '#shared/vault/cipher.ts';
+import { PASSWORD, vaulted } from '../support/vault.ts';
 import { bootServer, type ServerHost, soon, type TestHost } from './fleet.ts';
 import { boot } from './hosts.ts';
 
-const PASSWORD = 'open-sesame-fleet';
-const vaulted = (text) => encrypt(Buffer.from(text), { label: 'default', password: Buffer.from(PASSWORD) });
 const secrets = (database) =>
   vaulted(`vault_db: ${database}\nvault_app: MARKER-app-token\nvault_unused: MARKER-unused\n`);
 const inventory = (apps) => `[proxy]\nproxy1\n[app]\napp[1:${apps}]\n[db]\ndb1\n`;

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { boot } from './hosts.ts';
+import { boot, playOf } from './hosts.ts';
 
 let host: Awaited<ReturnType<typeof boot>>;
 
 /** The recap, and each use of systemctl. */
 async function apply(tasks) {
-  host.write('/root/site.yml', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]));
+  host.write('/root/site.yml', playOf(tasks));
   host.write('/root/calls', '');
   const output = await host.sh('PATH=/root/bin:$PATH towline apply -c local -i h, /root/site.yml');
   return { changed: Number(/changed=(\d+)/.exec(output)[1]), calls: host.read('/root/calls').split('\n').slice(0, -1) };

@@ -6,6 +6,7 @@ import { positionOf } from '#shared/source/position.ts';
 import { OMIT, Secret, Template, tuple, Undefined, Withheld } from '#shared/values/value.ts';
 import { decodeData, decodeTrusted, encode } from '#shared/wire/codec.ts';
 import { loadYaml } from '#shared/yaml/load.ts';
+import { fuzz } from '../support/fuzz.ts';
 
 const sent = (encoded) => JSON.parse(JSON.stringify(encoded));
 
@@ -28,9 +29,9 @@ const { value } = fc.letrec((tie) => ({
 }));
 
 test('data keeps its types and its order', () => {
-  fc.assert(
+  fuzz(
     fc.property(value, (given) => repr(decodeData(sent(encode(given)))) === repr(given)),
-    { seed: 1, numRuns: 300 },
+    300,
   );
 });
 
@@ -105,6 +106,6 @@ test('whatever a host sends is refused clearly, or is inert data that can be sto
     outcomes.add('read');
     return isInert(decoded) && repr(decodeData(sent(encode(decoded)))) === repr(decoded);
   });
-  fc.assert(property, { seed: 1, numRuns: process.env.TOWLINE_FUZZ ? 1_000_000 : 2000 });
+  fuzz(property, 2000);
   expect(outcomes.size).toBe(2);
 }, 600_000);
