@@ -50,7 +50,7 @@ export class Evaluation {
   /** The value of one of a dict's entries. Its place is only looked up for an error. */
   entry(dict: RawDict, key: Scalar, raw: Raw): Value {
     try {
-      return isScalar(raw) ? raw : this.templar.finalize(raw);
+      return this.finalize(raw, undefined);
     } catch (error) {
       throw placed(error, positionOf(dict, key) ?? this.level.at);
     }
