@@ -73,17 +73,17 @@ const server = spawn(process.execPath, [LAUNCHER, 'server', '--listen', '127.0.0
 });
 
 function childrenOf(pid: number | undefined): number[] {
-  return about(pid, `task/${pid}/children`).match(/\d+/g)?.map(Number) ?? [];
+  return about(pid, `task/${pid}/children`, server.pid).match(/\d+/g)?.map(Number) ?? [];
 }
 
 /** In MiB. */
 function memory(pid: number | undefined, field: 'VmRSS' | 'VmHWM'): number {
-  return Math.round(memoryBytes(pid, field) / 2 ** 20);
+  return Math.round(memoryBytes(pid, field, server.pid) / 2 ** 20);
 }
 
 /** User and system time of a process and its children, ended or not. /proc counts in hundredths of a second. */
 function processorMs(pid: number | undefined): number {
-  const ticks = about(pid, 'stat').split(' ').slice(13, 17);
+  const ticks = about(pid, 'stat', server.pid).split(' ').slice(13, 17);
   return sum([...ticks.map((count) => Number(count) * 10), ...childrenOf(pid).map(processorMs)]);
 }
 

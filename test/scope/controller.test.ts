@@ -4,6 +4,7 @@ import { PASSWORD } from '../support/vault.ts';
 import { failure, fleet, inline, play, say } from './fleet.ts';
 
 const hosts = '[web]\nweb1\nweb2\n';
+const refusal = (text) => failure(text, 'failed|stopped');
 const project = (site, settings = '', more = {}) =>
   fleet({ hosts, 'site.yml': site, 'towline.yml': settings, ...more });
 
@@ -17,7 +18,7 @@ test.each([
 ])('check and the host both refuse %s', async (task, message) => {
   const { run, check } = await project(play('web1', task));
   expect(check()).toEqual([expect.stringMatching(new RegExp(`^error site.yml:4 .*${message}`))]);
-  expect(await run('web1')).toEqual([failure(message)]);
+  expect(await run('web1')).toEqual([refusal(message)]);
 });
 
 test('what is unsupported is no error behind a when that may be false', async () => {
@@ -42,7 +43,7 @@ test('portable tasks, listed tasks and a delegation to itself run on each host',
 test("run_once runs on the first host, and its result is the others' only if exported", async () => {
   const site = play('web', '{command: echo one, changed_when: false, register: r, run_once: true}', say('r.stdout'));
   const bare = await project(site);
-  expect([await bare.run('web1'), await bare.run('web2')]).toEqual([['one'], ['skipped', failure('exports: \\[r\\]')]]);
+  expect([await bare.run('web1'), await bare.run('web2')]).toEqual([['one'], ['skipped', refusal('exports: \\[r\\]')]]);
   const shared = await fleet(
     { hosts, 'site.yml': site, 'towline.yml': 'exports: [r]' },
     { exports: { web1: { r: { stdout: 'one' } } } },
@@ -79,7 +80,7 @@ test('the environment, outside files and pipes must be declared', async () => {
     const site = play('web', say(`lookup(${lookup}) | default('')`));
     const bare = await project(site);
     expect([await bare.run('web1'), bare.check()]).toEqual([
-      [failure('towline.yml')],
+      [refusal('towline.yml')],
       [expect.stringMatching(/^warning site.yml:4 .*controller/)],
     ]);
     expect(
@@ -91,7 +92,7 @@ test('the environment, outside files and pipes must be declared', async () => {
 test('a prompt takes its default or -e, and is refused without them', async () => {
   const site = (prompt) => `${play('web', say('v'))}  vars_prompt: [{name: v, ${prompt}}]`;
   expect(await (await project(site('default: d'))).run('web1')).toEqual(['d']);
-  expect(await (await project(site(''))).run('web1')).toEqual([failure('nobody can answer')]);
+  expect(await (await project(site(''))).run('web1')).toEqual([refusal('nobody can answer')]);
   expect(await (await fleet({ hosts, 'site.yml': site('') }, { flags: { extraVars: ['v=e'] } })).run('web1')).toEqual([
     'e',
   ]);

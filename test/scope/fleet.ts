@@ -14,7 +14,7 @@ import { withRevision } from '../../cli/operator/project.ts';
 import { scratch } from '../support/towline.ts';
 import { PASSWORD, vaulted } from '../support/vault.ts';
 
-export const failure = (text) => expect.stringMatching(new RegExp(`^(failed|stopped): .*${text}`, 's'));
+export const failure = (text, how = 'failed') => expect.stringMatching(new RegExp(`^(${how}): .*${text}`, 's'));
 
 /** A `!vault` value, on one line so that it fits anywhere. */
 export const inline = (text) => `!vault ${JSON.stringify(vaulted(text))}`;
