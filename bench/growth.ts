@@ -17,6 +17,16 @@ function play(...tasks: object[]): Tree {
   return { hosts: 'h0\n', 'site.yml': JSON.stringify([{ hosts: 'h0', gather_facts: false, tasks }]) };
 }
 
+/** A `set_fact` loop that adds one member to `all` at each turn. */
+function building(unit: string, all: string): Job {
+  return {
+    size: 10_000,
+    unit,
+    project: (size) =>
+      play({ set_fact: { all }, loop: `{{ range(${size}) | list }}` }, { assert: { that: `all | length == ${size}` } }),
+  };
+}
+
 const LINE_BYTES = 50;
 
 const JOBS: Readonly<Record<string, Job>> = {
@@ -26,24 +36,8 @@ const JOBS: Readonly<Record<string, Job>> = {
     project: (size) =>
       play({ stat: { path: 'file{{ item }}' }, loop: `{{ range(${size}) | list }}`, register: 'seen' }),
   },
-  set_fact: {
-    size: 10_000,
-    unit: 'items',
-    project: (size) =>
-      play(
-        { set_fact: { all: '{{ all | default([]) + [item] }}' }, loop: `{{ range(${size}) | list }}` },
-        { assert: { that: `all | length == ${size}` } },
-      ),
-  },
-  combine: {
-    size: 10_000,
-    unit: 'keys',
-    project: (size) =>
-      play(
-        { set_fact: { all: '{{ all | default({}) | combine({item: 1}) }}' }, loop: `{{ range(${size}) | list }}` },
-        { assert: { that: `all | length == ${size}` } },
-      ),
-  },
+  set_fact: building('items', '{{ all | default([]) + [item] }}'),
+  combine: building('keys', '{{ all | default({}) | combine({item: 1}) }}'),
   hostvars: {
     size: 5000,
     unit: 'hosts',
