@@ -187,7 +187,8 @@ export class Parts {
         : { text: project.readText(path), mixed: false },
     );
     const closed = survey.isEncrypted(path);
-    const hollow = this.skipsAll(path) && survey.remember(entry, 'hollow', () => hollowTasks(project.readYaml(path)));
+    const hollow =
+      closed && this.skipsAll(path) && survey.remember(entry, 'hollow', () => hollowTasks(project.readYaml(path)));
     if (hollow) return this.stored(entry.path, 'opened hollow', () => Buffer.from(hollow));
     if (mixed && closed) {
       const hint = "Give each group's plays a file of their own, or write them as a block list with no anchors.";
