@@ -4,7 +4,7 @@ import type { Progress } from '#shared/wire/report.ts';
 import { Client, Refusal, Unavailable } from './client.ts';
 import { closeRun, failedRun } from './closing.ts';
 import { type Decision, decide, type Occasion, planJob, type Situation } from './decision.ts';
-import { reportFacts, storedTold } from './facts.ts';
+import { reportFacts, storedFactsRefusal, storedTold } from './facts.ts';
 import { storedHistory, storedLastRun } from './history.ts';
 import { enrolledIdentity } from './identity.ts';
 import { contentKey, type Job, type Letter, storedManifest } from './job.ts';
@@ -89,7 +89,7 @@ export class Agent {
       const situation = this.situation();
       const decision = choose(situation);
       if ('rest' in decision) return decision;
-      const job = { ...decision.job, warning: this.trouble };
+      const job = { ...decision.job, warning: this.trouble ?? storedFactsRefusal.read() };
       if (this.online && situation.last?.outcome === 'failed') await mendBlobs(this.client).catch(() => {});
       const worker = ready ?? new Worker();
       const letter = await worker.run(job, this.progressSender(job)).finally(() => worker.dismiss());
@@ -124,27 +124,34 @@ export class Agent {
   }
 
   /** A revoked host keeps its reports for when it has joined again. What the server refuses otherwise is dropped. */
-  private async unlessRefused(what: string, work: Promise<unknown>): Promise<void> {
-    await work.catch((error) => {
+  private async refusalOf(what: string, work: Promise<unknown>): Promise<string | undefined> {
+    try {
+      await work;
+      return undefined;
+    } catch (error) {
       if (!(error instanceof Refusal) || error.status === 401) throw error;
-      log.error(`${what} was refused. ${error.message}`);
-    });
+      const refusal = `${what} was refused. ${error.message}`;
+      log.error(refusal);
+      return refusal;
+    }
   }
 
   sendReports(): Promise<void> {
     this.client.adopt(enrolledIdentity());
-    return drainOutbox((letter) => {
+    return drainOutbox(async (letter) => {
       const [route, body] =
         'plan' in letter ? [AGENT_ROUTES.plans, letter.plan] : [AGENT_ROUTES.reports, letter.report];
-      return this.unlessRefused('A report', this.client.call(route, { method: 'POST', body }));
+      await this.refusalOf('A report', this.client.call(route, { method: 'POST', body }));
     });
   }
 
   /** All else that the server is to hear. */
   async sendNews(): Promise<void> {
-    await this.unlessRefused('The pause', reportPause(this.client));
+    await this.refusalOf('The pause', reportPause(this.client));
     await answerRotation(this.client);
-    await this.unlessRefused('The set of facts', reportFacts(this.client));
+    const refusal = await this.refusalOf('The set of facts', reportFacts(this.client));
+    if (refusal) storedFactsRefusal.write(refusal);
+    else storedFactsRefusal.remove();
   }
 
   /** Queues a failed run for a fault that keeps any from starting. The host would otherwise seem well, as it still calls. */

@@ -5,7 +5,7 @@ import { explainError } from '#shared/source/explanation.ts';
 import { WithheldError } from '#shared/values/absence.ts';
 import { type RawDict, Secret, Withheld } from '#shared/values/value.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
-import { type Encoded, encode } from '#shared/wire/codec.ts';
+import { decodeData, type Encoded, encode } from '#shared/wire/codec.ts';
 import { unpackContent } from '#shared/wire/content.ts';
 import { A_REBOOT } from '#shared/wire/protocol.ts';
 import type { TaskReport } from '#shared/wire/report.ts';
@@ -20,11 +20,29 @@ import { letterOf, type RunResult } from './closing.ts';
 import { type History, recordStart, storedHistory, updateHistory } from './history.ts';
 import { contentKey, type Job, type Letter, revisionKey } from './job.ts';
 import { layProject } from './project-folder.ts';
-import { fitted, Recorder } from './recorder.ts';
+import { cut, fitted, Recorder } from './recorder.ts';
 
 const FLAPPING_RUNS = 3;
+/** They share a report with its tasks. */
+const MOST_EXPORTED_MEBIBYTES = 2;
 
 type Ending = Pick<RunResult, 'outcome' | 'error'> & { readonly waitingFor?: string[] };
+
+/** The server would refuse the whole report for exports that it cannot take, and so never hear of the run. */
+function sendable(exports: RawDict): Encoded {
+  const encoded = encode(exports);
+  const refuse = (why: string): never => {
+    throw new TowlineError(`${[...exports.keys()].join(', ')} cannot be exported. ${why}`);
+  };
+  if (Buffer.byteLength(JSON.stringify(encoded)) > MOST_EXPORTED_MEBIBYTES * 2 ** 20)
+    refuse(`A host may export at most ${MOST_EXPORTED_MEBIBYTES} MiB`);
+  try {
+    decodeData(encoded);
+  } catch (error) {
+    refuse(messageOf(error));
+  }
+  return encoded;
+}
 
 /** One job, from its content to its report. */
 export class Convergence {
@@ -73,7 +91,7 @@ export class Convergence {
     if (peer !== undefined) return { outcome: 'waiting', waitingFor: [peer] };
     // No line is quoted, since it may be from a file that came out of the vault.
     const known = error instanceof TowlineError && explainError(error, { root: this.recorder.root });
-    return { outcome: 'failed', error: this.recorder.hide(known || messageOf(error)) };
+    return { outcome: 'failed', error: cut(this.recorder.hide(known || messageOf(error))) };
   }
 
   private async play(): Promise<boolean> {
@@ -153,7 +171,7 @@ export class Convergence {
       if (raw instanceof Secret) this.recorder.warn(`'${name}' is not exported, since it comes from a secret`);
       else if (raw !== undefined && !(raw instanceof Withheld)) values.set(name, raw);
     }
-    return encode(values);
+    return sendable(values);
   }
 
   /** Tells drift from intended change, and flags what changes in every run. */

@@ -3,22 +3,32 @@ import { redact } from '#shared/events/redact.ts';
 import { unifiedLines } from '#shared/events/unified.ts';
 import { str } from '#shared/python/repr.ts';
 import { describePosition, shortPath } from '#shared/source/explanation.ts';
+import { counted } from '#shared/text/counted.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { MAX_REPORT_BYTES } from '#shared/wire/protocol.ts';
 import type { Progress, TaskReport } from '#shared/wire/report.ts';
 
 const MOST_TEXT = 64 * 1024;
+/** Of each of a failed command's two streams, so that both fit in one text. */
+const MOST_PRINTED = 32_000;
 const MOST_WARNINGS = 100;
 const MOST_LAST_WORDS = 200;
 /** Exports and names need room too. */
 const MOST_TASK_BYTES = MAX_REPORT_BYTES / 2;
 
-function cut(text: string, most: number): string {
+export function cut(text: string, most: number = MOST_TEXT): string {
   return text.length > most ? `${text.slice(0, most)}\n[${text.length - most} more characters are left out]` : text;
 }
 
+/** Only the end is searched for secrets. Half of one would not be known, so the start of that end is never shown. */
+function lastPart(text: string, hide: (text: string) => string): string {
+  const end = hide(text.slice(-MOST_TEXT));
+  const from = Math.max(end.length - MOST_PRINTED, text.length > MOST_TEXT ? MOST_PRINTED : 0);
+  return from > 0 ? `[The start is left out]\n${end.slice(from)}` : end;
+}
+
 function joined(parts: readonly (string | undefined)[]): string | undefined {
-  return cut(parts.filter(Boolean).join('\n'), MOST_TEXT) || undefined;
+  return cut(parts.filter(Boolean).join('\n')) || undefined;
 }
 
 /** A play on `localhost` runs under that name, and counts for this host too. */
@@ -37,14 +47,11 @@ function withLastWords(error: string, code: bigint, printed: string): string {
   return error.replace(/.*/, (first) => `${first} (exit code ${code})${first.includes(last) ? '' : `: ${end}`}`);
 }
 
-/** Secrets are hidden before a text is cut, as half of one would not be known. */
 function wordsOf(outcome: Outcome, hide: (text: string) => string): Pick<TaskReport, 'error' | 'output'> {
   const { status, shown, result } = outcome;
   const error = outcome.error && hide(outcome.error);
   if (status === 'failed') {
-    const [stdout = '', stderr = ''] = ['stdout', 'stderr'].map((key) =>
-      hide(str(result.get(key) ?? '').slice(-MOST_TEXT)).slice(-MOST_TEXT / 2),
-    );
+    const [stdout = '', stderr = ''] = ['stdout', 'stderr'].map((key) => lastPart(str(result.get(key) ?? ''), hide));
     const code = result.get('rc');
     const told = error && typeof code === 'bigint' ? withLastWords(error, code, stderr.trim() || stdout) : error;
     return { error: told, output: joined([stdout, stderr]) };
@@ -85,6 +92,7 @@ export class Recorder {
   private play = '';
   private items: Pick<TaskReport, 'diff' | 'error' | 'output' | 'note'>[] = [];
   private itemLength = 0;
+  private itemsLeftOut = 0;
 
   progress(run: string): Progress {
     return {
@@ -110,15 +118,16 @@ export class Recorder {
     else if (event.type === 'item' || event.type === 'result') {
       const hidden = (unredacted as Outcome).diffs.length > event.diffs.length;
       // A failure is worth telling even after the text of thousands of items.
-      if (event.type === 'item' && this.itemLength > (event.status === 'failed' ? 2 : 1) * MOST_TEXT) return;
-      if (event.type === 'item' || !event.looped || this.items.length === 0) this.note(event, hidden);
+      const isFull = event.type === 'item' && this.itemLength > (event.status === 'failed' ? 2 : 1) * MOST_TEXT;
+      if (isFull) this.itemsLeftOut++;
+      else if (event.type === 'item' || !event.looped || this.items.length === 0) this.note(event, hidden);
       if (event.type === 'result') this.finish(event);
     }
   }
 
   private note(outcome: Outcome, hidden: boolean): void {
     const changed = outcome.result.get('changed') === true;
-    const diff = changed ? joined(outcome.diffs.map((each) => this.hide(unifiedLines(each).join('\n')))) : undefined;
+    const diff = changed ? outcome.diffs.map((each) => this.hide(unifiedLines(each).join('\n'))).join('\n') : undefined;
     const note = changed && hidden ? 'The diff is left out, since it could hold a secret' : undefined;
     const item = { diff, note, ...wordsOf(outcome, this.hide) };
     if (!(diff || note || item.error || item.output)) return;
@@ -127,7 +136,8 @@ export class Recorder {
   }
 
   private finish({ task, status, result, held, ignored, bridged, milliseconds, error }: Outcome): void {
-    const { items, recap } = this;
+    const { items, itemsLeftOut, recap } = this;
+    const leftOut = itemsLeftOut > 0 ? `The text of ${counted(itemsLeftOut, 'later item')} is left out` : undefined;
     const report: TaskReport = {
       name: cut(task.name, 1000),
       action: task.action,
@@ -142,7 +152,7 @@ export class Recorder {
       error: joined(items.map((item) => item.error)) ?? joined([error && this.hide(error)]),
       output: joined(items.map((item) => item.output)),
       ignored: ignored || undefined,
-      note: held ?? items.find((item) => item.note)?.note,
+      note: held ?? joined([items.find((item) => item.note)?.note, leftOut]),
     };
     // Check mode skips what it cannot predict, and says so; a false `when` gives its condition instead.
     if (status === 'skipped' && held === undefined && /check mode/i.test(str(result.get('msg') ?? '')))
@@ -150,6 +160,7 @@ export class Recorder {
     this.tasks.push({ id: task.id, report });
     this.items = [];
     this.itemLength = 0;
+    this.itemsLeftOut = 0;
     if (ignored) recap.ignored++;
     recap[ignored || status === 'changed' ? 'ok' : status]++;
     if (status === 'changed') recap.changed++;

@@ -28,7 +28,16 @@ test('other words are left alone', () => {
 test('output that is cut in the middle of a secret shows no part of it', () => {
   const recorder = new Recorder();
   recorder.hide = hide;
-  const result = dict({ stdout: `a-line-of-a-key${'.'.repeat(32 * 1024 - 8)}` });
+  const result = dict({ stdout: `a-line-of-a-key${'.'.repeat(32_000 - 8)}` });
   recorder.hear({ type: 'result', task: { name: 'n' }, status: 'failed', result, diffs: [], milliseconds: 0 });
   expect(recorder.tasks[0].report.output.replaceAll('.', '')).toBe('(secret)');
+});
+
+test('output that hiding makes much shorter shows no part of a secret either', () => {
+  const line = 'q'.repeat(999);
+  const recorder = new Recorder();
+  recorder.hide = hiderOf([], [line]);
+  const result = dict({ stdout: `${line}\n`.repeat(100) });
+  recorder.hear({ type: 'result', task: { name: 'n' }, status: 'failed', result, diffs: [], milliseconds: 0 });
+  expect(recorder.tasks[0].report.output).not.toContain('q');
 });

@@ -45,6 +45,19 @@ test('a changed variable gives one change and one reload', async () => {
   expect(status.revision).not.toBe(revision);
 });
 
+test('facts that the server refuses are named in the reports, until it takes them', async () => {
+  const warnings = async () => {
+    await web.sh('towline agent once; towline agent once');
+    const [{ id }] = await server.json('runs web1');
+    return (await server.json(`runs --id ${id}`)).warnings;
+  };
+  web.write('/etc/ansible/facts.d/large.fact', JSON.stringify({ text: 'x'.repeat(2 * 2 ** 20) }));
+  await web.sh('rm /var/lib/towline/agent/facts-sent.json');
+  expect(await warnings()).toEqual([expect.stringMatching(/^The set of facts was refused.* 2 MiB/)]);
+  await web.sh('rm /etc/ansible/facts.d/large.fact');
+  expect(await warnings()).toEqual([]);
+});
+
 test('a bad template is put back, nginx still serves and survives a restart, and the run shows as failed', async () => {
   const good = web.read('/etc/nginx/conf.d/site.conf');
   await server.publish({ 'templates/site.conf.j2': 'server { lisen 8080; }\n' });
