@@ -25,11 +25,13 @@ export class Ladder implements Variables {
     /** `hash_behaviour = merge`. */
     private readonly mergesDicts: boolean,
     private readonly under?: Ladder,
+    /** What `over` first began from. */
+    readonly base?: Ladder,
   ) {}
 
   /** This ladder under one more layer, which replaces what it hides even where dicts are merged. */
   over(layer: Rung): Ladder {
-    return new Ladder([layer], false, this);
+    return new Ladder([layer], false, this, this.base ?? this);
   }
 
   /** These layers over one more, which gives what they leave undefined. */

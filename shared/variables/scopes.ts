@@ -210,10 +210,13 @@ export class Scopes implements Loading {
       },
       warn: (message, at) => this.sources.warn(message, at, secrecy.secret),
     };
-    const own = (name: string): Raw | undefined => (name === 'hostvars' ? this.hostvars(secrecy) : ladder.get(name));
-    const names = (): string[] => [...ladder.names(), 'hostvars'];
-    const all = (): RawDict => new Map(names().map((name) => [name, new Deferred(() => own(name))]));
-    const get = (name: string): Raw | undefined => (name === 'vars' ? all() : own(name));
+    const own = (from: Ladder, name: string): Raw | undefined =>
+      name === 'hostvars' ? this.hostvars(secrecy) : from.get(name);
+    const names = (from: Ladder = ladder): string[] => [...from.names(), 'hostvars'];
+    const all = (from: Ladder): RawDict =>
+      new Map(names(from).map((name) => [name, new Deferred(() => own(from, name))]));
+    // Ansible copies `vars` before the task starts, so it has no item and nothing that the task itself has set.
+    const get = (name: string): Raw | undefined => (name === 'vars' ? all(ladder.base ?? ladder) : own(ladder, name));
     return new Templar({ get, names, origin: (name) => ladder.origin(name) }, setting);
   }
 
