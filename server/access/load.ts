@@ -11,6 +11,8 @@ const MAX_UPLOADS = 8;
 const MAX_BYTES = 32 * 2 ** 20;
 /** A body up to this size is always taken, so that slow senders of large ones shut nobody else out. */
 const SMALL_BYTES = 64 * 1024;
+/** After this long a large body loses its room to one that finds none. A trickle could otherwise outlast a revoked credential. */
+const PATIENCE_MS = 5 * 60_000;
 
 function busy(reply: FastifyReply): never {
   reply.header('retry-after', 5 + Math.floor(Math.random() * 25));
@@ -21,6 +23,8 @@ function busy(reply: FastifyReply): never {
 export class Load {
   /** For each host, the bytes that each of its uploads counts for. */
   private readonly uploads = new Map<string, number[]>();
+  /** When each large upload began. */
+  private readonly large = new Map<FastifyReply, number>();
   private bytes = 0;
   /** Requests whose callers are being looked up. */
   private unknown = 0;
@@ -48,12 +52,17 @@ export class Load {
         `A host may send at most ${MAX_UPLOADS} requests at once, and one of them over ${SMALL_BYTES / 1024} KiB`,
       );
     }
-    if (this.bytes + bytes > MAX_BYTES) busy(reply);
+    if (this.bytes + bytes > MAX_BYTES) {
+      for (const [slow, began] of this.large) if (Date.now() - began > PATIENCE_MS) slow.raw.destroy();
+      busy(reply);
+    }
+    if (bytes > 0) this.large.set(reply, Date.now());
     own.push(bytes);
     this.uploads.set(host, own);
     this.bytes += bytes;
     // Unlike a listener, this is called even if the client has already gone.
     finished(reply.raw, () => {
+      this.large.delete(reply);
       this.bytes -= bytes;
       own.splice(own.indexOf(bytes), 1);
       if (own.length === 0) this.uploads.delete(host);

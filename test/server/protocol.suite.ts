@@ -29,6 +29,23 @@ function holdWrites({ fleet }) {
   return release;
 }
 
+const large = { sequence: 1, revision: 'one', warnings: ['x'.repeat(70_000)] };
+
+/** Five of them. A body of unknown length counts as the largest, and four of those are all that there is room for. */
+async function stallUploads(fleet) {
+  const hosts = await fleet.enrol('a', 'b', 'c', 'd', 'e');
+  const stalled = hosts.map((host) => {
+    const headers = { authorization: `Bearer ${host.credential}`, 'content-type': 'application/json' };
+    const body = new PassThrough();
+    body.write('{');
+    return {
+      body,
+      answer: fleet.request('POST', AGENT_ROUTES.reports, { headers, body }).then((answer) => ({ ...answer, host })),
+    };
+  });
+  return { hosts, stalled };
+}
+
 export function protocolSuite(open) {
   test('a host gets its own signed manifest and blobs, and nothing of another', async () => {
     const fleet = await open();
@@ -306,19 +323,7 @@ export function protocolSuite(open) {
   });
 
   test('large reports are taken a few at a time, and hold up no small one', async () => {
-    const fleet = await open();
-    const hosts = await fleet.enrol('a', 'b', 'c', 'd', 'e');
-    const large = { sequence: 1, revision: 'one', warnings: ['x'.repeat(70_000)] };
-    // A body of unknown length counts as the largest, and four of those are all that there is room for.
-    const stalled = hosts.map((host) => {
-      const headers = { authorization: `Bearer ${host.credential}`, 'content-type': 'application/json' };
-      const body = new PassThrough();
-      body.write('{');
-      return {
-        body,
-        answer: fleet.request('POST', AGENT_ROUTES.reports, { headers, body }).then((answer) => ({ ...answer, host })),
-      };
-    });
+    const { hosts, stalled } = await stallUploads(await open());
     const { status, headers, host: late } = await Promise.race(stalled.map(({ answer }) => answer));
     expect([status, Number(headers['retry-after']) > 0]).toEqual([503, true]);
     expect(await statusOf(hosts.find((host) => host !== late).report(large))).toBe(429);
@@ -326,6 +331,19 @@ export function protocolSuite(open) {
     for (const { body } of stalled) body.end();
     await Promise.all(stalled.map(({ answer }) => answer));
     expect(await statusOf(late.report(large))).toBe(204);
+  });
+
+  test('a large upload that drags on for 5 minutes loses its room to another', async () => {
+    const { stalled } = await stallUploads(await open());
+    const answers = stalled.map(({ answer }) => answer);
+    const { host: late } = await Promise.race(answers);
+    const ended = Promise.allSettled(answers);
+    later(290);
+    expect(await statusOf(late.report(large))).toBe(503);
+    expect(await statusOf(late.report(large))).toBe(503);
+    later(11);
+    await expect.poll(() => statusOf(late.report(large))).toBe(204);
+    expect((await ended).filter(({ status }) => status === 'rejected')).toHaveLength(4);
   });
 
   test('reports that arrive together are each stored for their own host, and the newest makes its status', async () => {
