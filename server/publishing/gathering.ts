@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { lstat, readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import picomatch from 'picomatch';
 import { isInside } from '#shared/scope/paths.ts';
 import { TowlineError } from '#shared/source/error.ts';
@@ -18,6 +19,7 @@ const CLUTTER = [
 ];
 
 const MAX_SETTINGS_BYTES = 2 ** 20;
+const READS_AT_ONCE = 16;
 
 /** For the files that are parsed to take a snapshot, which a server that follows a branch does in its own process. */
 export function limitSettings(file: string, size: number): void {
@@ -27,17 +29,23 @@ export function limitSettings(file: string, size: number): void {
     });
 }
 
+type Measures = Pick<Snapshot['files'][number], 'hash' | 'size'>;
+
 /** The size is that of what was read, since the file may be growing. */
-async function measure(path: string): Promise<{ hash: string; size: number }> {
+async function measure(path: string): Promise<Measures> {
   const [digest, stream] = [createHash('sha256'), createReadStream(path)];
   for await (const chunk of stream) digest.update(chunk);
   return { hash: digest.digest('hex'), size: stream.bytesRead };
 }
 
-type Found = { readonly real: string } & (
-  | { readonly names: readonly string[] }
-  | { readonly file: Omit<Snapshot['files'][number], 'path'> | undefined }
-);
+interface FoundFile {
+  readonly real: string;
+  readonly mode: number;
+  measures?: Promise<Measures>;
+}
+
+/** A socket or a device has neither names nor a mode. */
+type Found = FoundFile | { readonly real: string; readonly names?: readonly string[] };
 
 interface GatheringRules {
   /** Globs of paths in the project. */
@@ -77,7 +85,27 @@ export class Gathering {
   }
 
   /** Takes a file or folder in as `path`, which is empty for the project itself. */
-  async add(from: string, path: string, above: readonly string[] = []): Promise<void> {
+  async add(from: string, path: string): Promise<void> {
+    // Nothing is read until all is counted, so too many files are refused quickly.
+    const listed: [string, FoundFile][] = [];
+    await this.list(from, path, [], listed);
+    const read = async ([path, file]: [string, FoundFile]): Promise<unknown> => {
+      file.measures ??= measure(file.real);
+      return [file.real, { path, ...(await file.measures), mode: file.mode }];
+    };
+    for await (const [real, file] of Readable.from(listed).map(read, { concurrency: READS_AT_ONCE })) {
+      this.files.set(file.path, file);
+      this.places.set(file.hash, real);
+      this.rules.onFile?.(this.files.size);
+    }
+  }
+
+  private async list(
+    from: string,
+    path: string,
+    above: readonly string[],
+    listed: [string, FoundFile][],
+  ): Promise<void> {
     if (path && this.ignores(path)) return;
     if (++this.visits > MAX_PROJECT_FILES) {
       throw new TowlineError(
@@ -95,14 +123,9 @@ export class Gathering {
     if (above.includes(real) || this.rules.secret.has(real)) return;
     if (above[0] && isInside(real, above[0]))
       return this.rules.warn(`${path} is left out: it is a link to a folder that holds the project`);
-    if ('names' in found) {
-      if (found.names.length === 0 && path) this.folders.push(path);
-      for (const name of found.names) await this.add(join(real, name), join(path, name), [...above, real]);
-    } else if (found.file) {
-      this.files.set(path, { path, ...found.file });
-      this.places.set(found.file.hash, real);
-      this.rules.onFile?.(this.files.size);
-    }
+    if ('mode' in found) return void listed.push([path, found]);
+    if (found.names?.length === 0 && path) this.folders.push(path);
+    for (const name of found.names ?? []) await this.list(join(real, name), join(path, name), [...above, real], listed);
   }
 
   /** Resolving a path takes a call for each of its parts, so one in a folder that is already resolved is spared that. */
@@ -115,6 +138,6 @@ export class Gathering {
     if (status.isDirectory()) return { real, names: (await readdir(real)).sort() };
     // Git records only whether a file is executable; the rest would be the umask of whoever fetched it.
     const mode = isInside(this.rules.fetched, real) ? (status.mode & 0o100 ? 0o755 : 0o644) : status.mode & 0o7777;
-    return { real, file: status.isFile() ? { ...(await measure(real)), mode } : undefined };
+    return status.isFile() ? { real, mode } : { real };
   }
 }
