@@ -29,12 +29,16 @@ export function validator({
   };
 }
 
+function sizeOf(bytes: number): string {
+  return bytes < 2 ** 20 ? `${bytes / 1024} KiB` : `${bytes / 2 ** 20} MiB`;
+}
+
 function asRefusal(error: FastifyError | TowlineError, { raw, routeOptions }: FastifyRequest): Refusal | undefined {
   if (error instanceof Refusal) return error;
   if (error instanceof TowlineError) return new Refusal(400, error.message, error.hint);
   if (error === raw.errored) return new Refusal(400, 'The request was cut off');
   if (error.statusCode === 413)
-    return new Refusal(413, `The body is larger than the limit of ${routeOptions.bodyLimit / 1024} KiB`);
+    return new Refusal(413, `The body is larger than the limit of ${sizeOf(routeOptions.bodyLimit)}`);
   return error.statusCode && error.statusCode < 500
     ? new Refusal(error.statusCode, error.message.slice(0, MAX_MESSAGE))
     : undefined;
@@ -63,7 +67,7 @@ export function answerClientError({ code = '' }: NodeJS.ErrnoException, socket: 
   if (!socket.writable) return;
   const [status, error] =
     code === 'HPE_HEADER_OVERFLOW'
-      ? [431, `The address and headers are larger than the limit of ${maxHeaderSize / 1024} KiB`]
+      ? [431, `The address and headers are larger than the limit of ${sizeOf(maxHeaderSize)}`]
       : [400, 'The request is cut off, or is not HTTP'];
   const body = JSON.stringify({ error });
   const headers = `connection: close\r\ncontent-type: application/json\r\ncontent-length: ${body.length}`;

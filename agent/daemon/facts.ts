@@ -1,5 +1,5 @@
-import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
-import type { Client } from './client.ts';
+import { AGENT_ROUTES, MAX_FACTS_BYTES } from '#shared/wire/protocol.ts';
+import { type Client, Refusal } from './client.ts';
 import { askProcess } from './environment.ts';
 import { bootId } from './processes.ts';
 import { Stored } from './state.ts';
@@ -16,6 +16,10 @@ export const storedFactsRefusal: Stored<string> = new Stored('facts-refused.json
 export async function reportFacts(client: Client): Promise<void> {
   const told = storedTold.read();
   if (told?.boot === bootId() && Math.abs(Date.now() - told.at) < HOUR_MS) return;
-  await client.call(AGENT_ROUTES.facts, { method: 'PUT', body: { facts: await askProcess('facts') } });
+  const body = { facts: await askProcess('facts') };
+  // The server hangs up on a larger body, and that would look like a fault of the network.
+  if (Buffer.byteLength(JSON.stringify(body)) > MAX_FACTS_BYTES)
+    throw new Refusal(`It is larger than the limit of ${MAX_FACTS_BYTES / 2 ** 20} MiB`, 413);
+  await client.call(AGENT_ROUTES.facts, { method: 'PUT', body });
   storedTold.write({ boot: bootId(), at: Date.now() });
 }

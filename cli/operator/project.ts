@@ -17,7 +17,7 @@ import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
 import { passwordVault } from '#shared/vault/vault.ts';
-import type { Snapshot } from '#shared/wire/snapshot.ts';
+import { MAX_SNAPSHOT_MEBIBYTES, type Snapshot } from '#shared/wire/snapshot.ts';
 import { showProgress, withProgress } from '../output/progress.ts';
 import { runScript } from '../script.ts';
 import { readVaultKeys, repeated, type VaultOptions, vaultSources } from '../vault-keys.ts';
@@ -85,6 +85,14 @@ interface Opened extends Collected {
   keys(): Promise<VaultKey[]>;
 }
 
+/** The server hangs up on a larger one, often before its answer has been read. */
+function limitSnapshot(snapshot: Snapshot): void {
+  if (Buffer.byteLength(JSON.stringify(snapshot)) <= MAX_SNAPSHOT_MEBIBYTES * 2 ** 20) return;
+  throw new TowlineError(`The project's list of files and its inputs come to more than ${MAX_SNAPSHOT_MEBIBYTES} MiB`, {
+    hint: "Move large files of 'inputs' into the project, or leave files out with 'ignore' in towline.yml.",
+  });
+}
+
 /** `target` is the project's folder, or a playbook in it. Roles that were fetched from git last as long as `use`. */
 async function withProject<T>(
   root: string,
@@ -109,6 +117,7 @@ async function withProject<T>(
     const collected = await withProgress('', () =>
       collect(choices, { root, config, files: diskFiles, scratch, local: true, publisher, warn }),
     );
+    limitSnapshot(collected.snapshot);
     const read: ReadBlob = (hash, atLeast) => diskFiles.read(collected.places.get(hash) as string, atLeast);
     return await use({ ...collected, read, keys });
   } finally {

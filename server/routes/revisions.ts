@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import * as z from 'zod';
 import { printable } from '#shared/text/printable.ts';
 import { Count, Hash, Id } from '#shared/wire/fields.ts';
-import { MAX_PROJECT_FILES, Snapshot } from '#shared/wire/snapshot.ts';
+import { MAX_PROJECT_FILES, MAX_SNAPSHOT_MEBIBYTES, Snapshot } from '#shared/wire/snapshot.ts';
 import { header } from '../access/guard.ts';
 import type { App } from '../app.ts';
 import type { Fleet } from '../fleet.ts';
@@ -17,7 +17,6 @@ import { API, operation } from './operation.ts';
 import { FilterText, NewestFirst, Numbered, PlanView, pageOf, RolloutView, Since, Watched } from './shapes.ts';
 
 const WEBHOOK = '/hooks/git';
-const MAX_SNAPSHOT_BYTES = 64 * 2 ** 20;
 /** GitHub's own limit is 25 MB, for a push of thousands of commits; such a push is still found by the next poll. */
 const MAX_WEBHOOK_BYTES = 2 ** 20;
 
@@ -49,7 +48,7 @@ export type FollowAnswer = z.infer<typeof FollowAnswer>;
 
 /** Publishing, planning and rolling back. */
 export function revisionRoutes(app: App, fleet: Fleet): void {
-  const large = { bodyLimit: MAX_SNAPSHOT_BYTES };
+  const large = { bodyLimit: MAX_SNAPSHOT_MEBIBYTES * 2 ** 20 };
   async function answer({ rollout, unchanged, warnings }: Published): Promise<PublishAnswer> {
     return { rollout: { ...(await findRollout(fleet, rollout)), warnings: [...warnings] }, unchanged };
   }

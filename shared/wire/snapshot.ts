@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Count, Hash } from './fields.ts';
 
 export const MAX_PROJECT_FILES = 200_000;
+export const MAX_SNAPSHOT_MEBIBYTES = 64;
 const MAX_PATH = 4096;
 const MAX_FLAGS = 1000;
 

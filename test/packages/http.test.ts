@@ -50,3 +50,13 @@ test('netrc gives the machine its own login, and others the default', () => {
   expect(netrcLogin(text, 'a')).toMatchObject({ user: 'ana', password: 'two words' });
   expect(netrcLogin(text, 'b')).toMatchObject({ user: 'guest', password: 'machine' });
 });
+
+test('a request follows 10 redirects', async () => {
+  const url = await serve((request, response) => {
+    const left = Number(request.url.slice(1));
+    response.writeHead(left > 0 ? 302 : 200, { location: `/${left - 1}` }).end();
+  });
+  const follow = (count) => send({ url: `${url}/${count}` }, { env: {}, scratch });
+  expect((await follow(10)).status).toBe(200);
+  expect(await follow(11)).toMatchObject({ status: -1, reason: 'more than 10 redirects' });
+});

@@ -59,7 +59,7 @@ function spoilings({ method, url, schema, page, bodyLimit }, good) {
     ...['', '\xff\0', text.slice(0, text.length / 2), DEEP].map((body) => () => ({ body })),
     () => ({ headers: { 'content-type': page ? 'application/json' : FORM } }),
     () => ({ promised: text.length + 1 }),
-    ...(schema?.body ? [() => ({ promised: bodyLimit + 1, refused: /413[\s\S]*limit of \d+ KiB/ })] : []),
+    ...(schema?.body ? [() => ({ promised: bodyLimit + 1, refused: /413[\s\S]*limit of \d+ [KM]iB/ })] : []),
     ...each(lists.slice(0, 1), ['10', '""'], ({ path }, item) => filled(path, many(item))),
   );
   ofMembers.push(

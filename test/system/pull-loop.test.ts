@@ -51,7 +51,7 @@ test('facts that the server refuses are named in the reports, until it takes the
     const [{ id }] = await server.json('runs web1');
     return (await server.json(`runs --id ${id}`)).warnings;
   };
-  web.write('/etc/ansible/facts.d/large.fact', JSON.stringify({ text: 'x'.repeat(2 * 2 ** 20) }));
+  web.write('/etc/ansible/facts.d/large.fact', JSON.stringify({ text: 'x'.repeat(20 * 2 ** 20) }));
   await web.sh('rm /var/lib/towline/agent/facts-sent.json');
   expect(await warnings()).toEqual([expect.stringMatching(/^The set of facts was refused.* 2 MiB/)]);
   await web.sh('rm /etc/ansible/facts.d/large.fact');
