@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { cacheFolder } from '#shared/folders.ts';
@@ -8,14 +8,17 @@ import { remembered } from '#shared/text/remembered.ts';
 import { withUsualFlags } from './optimiser.ts';
 
 /** The build ends each bundle with a comment that holds its digest. V8 itself checks only the source's length. */
-const STAMP_LENGTH = 32;
+const DIGEST_LENGTH = 32;
+const { size, mtimeMs } = statSync(process.execPath, { throwIfNoEntry: false }) ?? {};
+/** V8 takes code from another release of Node that has the same V8, and crashes on it. */
+const NODE = ` ${process.version} ${size} ${mtimeMs}\n`;
 /** A process that has become another user stores nothing, least of all in that user's home. */
 const FIRST_UID = process.getuid?.();
 
 function load(file: string, stamp: Buffer): Buffer | undefined {
   try {
     const stored = readFileSync(file);
-    return stored.subarray(0, STAMP_LENGTH).equals(stamp) ? stored.subarray(STAMP_LENGTH) : undefined;
+    return stored.subarray(0, stamp.length).equals(stamp) ? stored.subarray(stamp.length) : undefined;
   } catch {
     return undefined;
   }
@@ -52,7 +55,7 @@ function requireLibrary(name: string): unknown {
 /** Runs a bundle, which is CommonJS wrapped in a function, with V8's code cache, which is made at exit so that it holds the functions that ran. */
 export function runBundle(path: string): unknown {
   const source = readFileSync(path);
-  const stamp = source.subarray(-STAMP_LENGTH);
+  const stamp = Buffer.from(source.toString('latin1', source.length - DIGEST_LENGTH) + NODE);
   // V8 refuses code that was compiled under other flags.
   const cache = join(cacheFolder(), 'code', basename(path) + process.execArgv.join('').replace(/\W/g, '').slice(0, 64));
   const cachedData = load(cache, stamp);

@@ -12,12 +12,13 @@ async function sh(script, cwd, env = {}) {
   return (await promisify(execFile)('bash', ['-ec', script], { cwd, env: { ...own, ...env } })).stdout.trim();
 }
 
-async function currentNode() {
-  const prefix = join(tmpdir(), 'towline-current-node');
-  if (!existsSync(join(prefix, 'bin/npm'))) await sh(`micromamba create -yq -p ${prefix} -c conda-forge nodejs`, ROOT);
+async function condaNode(name, spec) {
+  const prefix = join(tmpdir(), `towline-${name}-node`);
+  if (!existsSync(join(prefix, 'bin/npm'))) await sh(`micromamba create -yq -p ${prefix} -c conda-forge ${spec}`, ROOT);
   return prefix;
 }
 
+const currentNode = () => condaNode('current', 'nodejs');
 const ownNode = async () => dirname(dirname(realpathSync(process.execPath)));
 
 /** A copy of the work tree, since npm builds anew, and other tests are running this checkout's build. */
@@ -105,3 +106,17 @@ test.for([
     await keepAddon(installed, env);
   },
 );
+
+test('the oldest Node runs it, and its cache survives an update of Node and a step back', {
+  timeout: 300_000,
+}, async () => {
+  const [oldest, later] = [await condaNode('oldest', 'nodejs=20.19'), await condaNode('later', 'nodejs=20.20')];
+  const folder = scratch(PROJECT);
+  // Root's cache is the machine's, so the command runs as another user.
+  await sh(`cp -r ${ROOT}/dist . && chown -R nobody . && chmod -R a+rX ${oldest} ${later}`, folder);
+  for (const prefix of [oldest, later, oldest]) {
+    const command = `setpriv --reuid nobody ${prefix}/bin/node dist/towline.cjs check`;
+    expect(await sh(command, folder, { XDG_CACHE_HOME: `${folder}/cache` })).toContain('can be published');
+  }
+  expect(existsSync(`${folder}/cache/towline/code/command-check.cjs`)).toBe(true);
+});
