@@ -86,9 +86,12 @@ async function runTurns(assignment: Assignment, base: Evaluation, items: Value[]
     try {
       label = after.own(control, 'label') ?? item;
     } catch (error) {
-      // Ansible fails the item for this, even one that was skipped.
-      const failure = failedBy(error, assignment);
-      done = { ...done, error: failure.error, result: new Map([...done.result, ...failure.result]) };
+      // Ansible fails the item for this, even one that was skipped. But a host is sent nothing for what it skips.
+      if (error instanceof WithheldError && holds(done.result, 'skipped')) label = '(withheld)';
+      else {
+        const failure = failedBy(error, assignment);
+        done = { ...done, error: failure.error, result: new Map([...done.result, ...failure.result]) };
+      }
     }
     const turn = { ...done, variables, label };
     turns.push(turn);

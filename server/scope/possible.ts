@@ -269,14 +269,28 @@ export class Possibilities {
   }
 }
 
-/** A view for each item that the task's `when` may let through; nothing if there is no loop, or it is not settled. */
-export function itemViews(view: View): View[] | undefined {
+/** Nothing if there is no loop, or it is not settled. */
+function settledItems(view: View): Value[] | undefined {
   const task = view.site.loop;
   if (!task || holdsVolatile(task.loop?.terms) || task.loop?.with?.includes('random')) return undefined;
   const items = attempt(() => loopItems(task, view.templar));
-  if (!items || items.length > MAX_ITEMS) return undefined;
-  const views = items.map((item) => view.with(new Map([[loopNameOf(task), item]])));
-  return views.filter((each) => verdictOf(each, itemsAt(task.keywords, 'when')).holds !== false);
+  return items && items.length <= MAX_ITEMS ? items : undefined;
+}
+
+/** The view with an item, if the task's `when` may let that through. */
+function admitted(view: View, item: Value): View | undefined {
+  const task = view.site.loop as Task;
+  const own = view.with(new Map([[loopNameOf(task), item]]));
+  return verdictOf(own, itemsAt(task.keywords, 'when')).holds === false ? undefined : own;
+}
+
+/** A view for each item that may run; nothing if the items are not known. */
+export function itemViews(view: View): View[] | undefined {
+  return settledItems(view)?.flatMap((item) => admitted(view, item) ?? []);
+}
+
+export function runsNoItem(view: View): boolean {
+  return settledItems(view)?.every((item) => !admitted(view, item)) ?? false;
 }
 
 /** The answers to a question for each item of the loop, if it turns out to depend on the item. */

@@ -13,7 +13,7 @@ import {
   tasksOf,
 } from '#shared/playbook/model.ts';
 import { isSelected, tagsOf } from '#shared/playbook/tags.ts';
-import { isForFirstHost } from '#shared/scope/placement.ts';
+import { isForFirstHost, isRunOnce } from '#shared/scope/placement.ts';
 import { PROMPT } from '#shared/scope/refusals.ts';
 import { positionOf } from '#shared/source/position.ts';
 import { conceal } from '#shared/text/conceal.ts';
@@ -28,7 +28,7 @@ import { lintPlay, lintTask } from './lints.ts';
 import { followModule } from './modules.ts';
 import { Needs } from './needs.ts';
 import { checkPlacement, checkRunOnce } from './placement.ts';
-import { withTexts } from './possible.ts';
+import { runsNoItem, withTexts } from './possible.ts';
 import { ask, guarded, need, rootSite, type Site, tell } from './site.ts';
 import type { SurveyedPlay } from './survey.ts';
 import { attempt, isKnown } from './unknown.ts';
@@ -133,15 +133,26 @@ function walkPlaced(site: Site, task: Task): void {
   }
 }
 
+/** Of a loop that runs no item, the host evaluates only the terms and `loop_control`. */
 function walkTask(site: Site, task: Task): void {
+  if (!task.loop) return void walkRunning(site, task);
+  follow({ ...site, members: [] }, task.loop.terms, task.at);
+  for (const condition of itemsAt(dictAt(task.keywords, 'loop_control'), 'break_when'))
+    followCondition(site, condition);
+  // With `run_once` the first host's items count, and not this one's.
+  ask(
+    site,
+    (view) => !isRunOnce(task) && runsNoItem(view),
+    String,
+    (idle, branch) =>
+      idle ? follow(branch, task.keywords.get('loop_control') ?? null, task.at) : walkRunning(branch, task),
+  );
+}
+
+function walkRunning(site: Site, task: Task): void {
   const { keywords } = task;
   followKeywords(site);
-  if (task.loop) follow({ ...site, members: [] }, task.loop.terms, task.at);
-  const conditions = [
-    ...CONDITIONS.flatMap((key) => itemsAt(keywords, key)),
-    ...itemsAt(dictAt(keywords, 'loop_control'), 'break_when'),
-  ];
-  for (const condition of conditions) followCondition(site, condition);
+  for (const condition of CONDITIONS.flatMap((key) => itemsAt(keywords, key))) followCondition(site, condition);
   for (const name of ALWAYS_READ) followName(site, name, [], task.at);
   const module = followModule(site, task);
   checkPlacement(site, task, module);

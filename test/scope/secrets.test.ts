@@ -35,6 +35,27 @@ test.each([
   ],
   ['a when that only the host can tell', say('a', 'when: ansible_hostname is undefined'), ['MARKa'], ['MARKa']],
   ['a loop over a secret behind a false when', say('item', 'loop: "{{ [a] }}", when: false'), ['skipped'], []],
+  ['a when that is false for every item', say('a', 'loop: [db1], when: item == inventory_hostname'), ['skipped'], []],
+  [
+    'a when that holds for one item',
+    say('a', 'loop: [db1, web1], when: item == inventory_hostname'),
+    ['skipped', 'MARKa'],
+    ['MARKa'],
+  ],
+  ['a loop of no items', say('a', 'loop: "{{ mine | default([]) }}", environment: {B: "{{ b }}"}'), ['skipped'], []],
+  ['a loop that only the host can count', say('a', 'loop: "{{ [now()] }}"'), ['MARKa'], ['MARKa']],
+  [
+    'the label of a skipped item',
+    say('a', 'loop: [1], when: item == 2, loop_control: {label: "{{ b }}"}'),
+    ['skipped'],
+    ['MARKb'],
+  ],
+  [
+    'a label behind a false when',
+    say('a', 'loop: [1], when: false, loop_control: {label: "{{ b }}"}'),
+    ['skipped'],
+    [],
+  ],
   ['the side of an inline if that is taken', say("a if 'db' in group_names else b"), ['MARKb'], ['MARKb']],
   [
     'the side of an if that is taken',
