@@ -1,18 +1,18 @@
 import { messageOf } from '#shared/source/error.ts';
 import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
-import type { Progress } from '#shared/wire/report.ts';
 import { Client, Refusal, Unavailable } from './client.ts';
 import { closeRun, failedRun } from './closing.ts';
 import { type Decision, decide, type Occasion, planJob, type Situation } from './decision.ts';
 import { reportFacts, storedFactsRefusal, storedTold } from './facts.ts';
 import { storedHistory, storedLastRun } from './history.ts';
 import { enrolledIdentity } from './identity.ts';
-import { contentKey, type Job, type Letter, storedManifest } from './job.ts';
+import { contentKey, type Letter, storedManifest } from './job.ts';
 import { exclusively } from './lock.ts';
 import { log } from './log.ts';
 import { drainOutbox, enqueue } from './outbox.ts';
 import { localPause, reportPause } from './pause.ts';
 import { bootId } from './processes.ts';
+import { progressSender } from './progress.ts';
 import { answerRotation, mendBlobs, pruneBlobs, pull } from './pull.ts';
 import { carryOutReboot } from './reboot.ts';
 import { logLetter } from './summary.ts';
@@ -92,7 +92,9 @@ export class Agent {
       const job = { ...decision.job, warning: this.trouble ?? storedFactsRefusal.read() };
       if (this.online && situation.last?.outcome === 'failed') await mendBlobs(this.client).catch(() => {});
       const worker = ready ?? new Worker();
-      const letter = await worker.run(job, this.progressSender(job)).finally(() => worker.dismiss());
+      const letter = await worker
+        .run(job, progressSender(this.client, job, this.online))
+        .finally(() => worker.dismiss());
       if (letter) logLetter(letter);
       if (!job.plan && situation.history.applied?.content !== contentKey(job.content)) {
         // The run may have shut this host out. Only a new connection can show that it has not.
@@ -107,20 +109,6 @@ export class Agent {
       }
       return { letter };
     });
-  }
-
-  private progressSender({ trigger, plan }: Job): (progress: Progress) => void {
-    let wanted = this.online && !plan && ['revision', 'converge'].includes(trigger);
-    return (body) => {
-      if (!wanted) return;
-      wanted = false;
-      this.client.call(AGENT_ROUTES.progress, { method: 'POST', body }).then(
-        (answer) => {
-          wanted = (answer as { wanted?: unknown } | undefined)?.wanted === true;
-        },
-        () => {},
-      );
-    };
   }
 
   /** A revoked host keeps its reports for when it has joined again. What the server refuses otherwise is dropped. */

@@ -1,12 +1,14 @@
+import { json } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { backoff, retryAfterMs } from '#agent/daemon/backoff.ts';
 import { decide } from '#agent/daemon/decision.ts';
 import { contentKey } from '#agent/daemon/job.ts';
+import { progressSender } from '#agent/daemon/progress.ts';
 import { offsetOf, runTimes, Ticker } from '#agent/daemon/schedule.ts';
 import { DEFAULT_SCHEDULE } from '#shared/wire/manifest.ts';
 import { fuzz } from '../support/fuzz.ts';
-import { contentOf, manifestOf } from './support.ts';
+import { agentOf, contentOf, manifestOf } from './support.ts';
 
 test('back-off grows to a minute, is spread, and is never less than Retry-After', () => {
   expect([1, 2, 3, 7, 5000].map((failures) => backoff(failures, 0, () => 1))).toEqual([
@@ -100,4 +102,21 @@ describe('whether to run', () => {
     };
     expect(decide(situation, occasion).job?.trigger).toBe(trigger);
   });
+});
+
+test.each([
+  ['schedule', [60, 120]],
+  ['revision', [0, 60, 120]],
+])('a run for a %s calls in each minute, also when the server fails', async (trigger, expected) => {
+  const heard = [];
+  const { client } = await agentOf(async (request, response) => {
+    heard.push((await json(request)).done);
+    response.writeHead(500).end();
+  });
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const send = progressSender(client, { trigger }, true);
+  for (let second = 0; second <= 150; second++, vi.advanceTimersByTime(1000)) send({ done: second });
+  await client.call('/last', { method: 'POST', body: { done: 150 } }).catch(() => {});
+  await expect.poll(() => heard.toSorted((a, b) => a - b)).toEqual([...expected, 150]);
 });
