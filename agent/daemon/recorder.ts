@@ -20,11 +20,11 @@ export function cut(text: string, most: number = MOST_TEXT): string {
   return text.length > most ? `${text.slice(0, most)}\n[${text.length - most} more characters are left out]` : text;
 }
 
-/** Only the end is searched for secrets. Half of one would not be known, so the start of that end is never shown. */
+/** Only the last lines are searched for secrets. They are taken whole, since half of a secret would not be known. */
 function lastPart(text: string, hide: (text: string) => string): string {
-  const end = hide(text.slice(-MOST_TEXT));
-  const from = Math.max(end.length - MOST_PRINTED, text.length > MOST_TEXT ? MOST_PRINTED : 0);
-  return from > 0 ? `[The start is left out]\n${end.slice(from)}` : end;
+  const from = text.length > MOST_TEXT ? text.lastIndexOf('\n', text.length - MOST_TEXT) + 1 : 0;
+  const end = hide(text.slice(from));
+  return from > 0 || end.length > MOST_PRINTED ? `[The start is left out]\n${end.slice(-MOST_PRINTED)}` : end;
 }
 
 function joined(parts: readonly (string | undefined)[]): string | undefined {
@@ -59,6 +59,10 @@ function wordsOf(outcome: Outcome, hide: (text: string) => string): Pick<TaskRep
   if (!shown || status === 'skipped') return { error };
   const rest = (): Dict => new Map([...result].filter(([key]) => key !== 'changed' && key !== 'failed'));
   return { error, output: hide(str(result.get('msg') ?? rest())) };
+}
+
+function hasText({ status, shown, error, diffs }: Outcome): boolean {
+  return Boolean(error) || (status !== 'skipped' && (shown === true || diffs.length > 0));
 }
 
 /** Drops the uneventful tasks, then long texts, then the earliest tasks, until the server will take the report. */
@@ -119,7 +123,7 @@ export class Recorder {
       const hidden = (unredacted as Outcome).diffs.length > event.diffs.length;
       // A failure is worth telling even after the text of thousands of items.
       const isFull = event.type === 'item' && this.itemLength > (event.status === 'failed' ? 2 : 1) * MOST_TEXT;
-      if (isFull) this.itemsLeftOut++;
+      if (isFull) this.itemsLeftOut += Number(hasText(event));
       else if (event.type === 'item' || !event.looped || this.items.length === 0) this.note(event, hidden);
       if (event.type === 'result') this.finish(event);
     }

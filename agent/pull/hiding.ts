@@ -55,10 +55,12 @@ function spellings(text: string): string[] {
   ];
 }
 
-/** Takes values, and the longer lines of values and files, out of a text. A short value counts only as a whole word. */
+/** Takes values, and the longer lines of values and files, out of a text. A short value or file counts only as a whole word. */
 export function hiderOf(values: readonly string[], files: readonly string[]): (text: string) => string {
   const lines = [...values, ...files].flatMap((each) => each.split('\n').map((line) => line.trim()));
-  const short = values.filter(({ length }) => length >= SHORTEST && length < DISTINCT);
+  const short = [...values, ...files.map((each) => each.trim())].filter(
+    ({ length }) => length >= SHORTEST && length < DISTINCT,
+  );
   const secrets = new Set([...lines.filter(({ length }) => length >= DISTINCT), ...short]);
   const spelt = [...new Set([...secrets].flatMap(spellings))].filter(({ length }) => length >= SHORTEST);
   const anywhere = spelt.filter(({ length }) => length >= DISTINCT);

@@ -25,19 +25,19 @@ test('other words are left alone', () => {
   expect(hide('yes, { hunter22 }')).toBe('yes, { hunter22 }');
 });
 
-test('output that is cut in the middle of a secret shows no part of it', () => {
-  const recorder = new Recorder();
-  recorder.hide = hide;
-  const result = dict({ stdout: `a-line-of-a-key${'.'.repeat(32_000 - 8)}` });
-  recorder.hear({ type: 'result', task: { name: 'n' }, status: 'failed', result, diffs: [], milliseconds: 0 });
-  expect(recorder.tasks[0].report.output.replaceAll('.', '')).toBe('(secret)');
+test('an encrypted file that holds only a short word is hidden too', () => {
+  expect(hiderOf([], ['Zk7pass\n'])('password=Zk7pass;')).toBe('password=(secret);');
 });
 
-test('output that hiding makes much shorter shows no part of a secret either', () => {
-  const line = 'q'.repeat(999);
+test.each([
+  ['that is cut in the middle of it', 'q'.repeat(20), (secret) => `${secret}${'.'.repeat(32_000 - 11)}`, 1],
+  ['that hiding makes much shorter', 'q'.repeat(999), (secret) => `${secret}\n`.repeat(100), 66],
+  ['that begins with a long one', 'q'.repeat(60_000), (secret) => `${secret}${'\n.'.repeat(10_000)}`, 1],
+])('no part of a secret shows in output %s, and the last words stay', (_, secret, print, times) => {
   const recorder = new Recorder();
-  recorder.hide = hiderOf([], [line]);
-  const result = dict({ stdout: `${line}\n`.repeat(100) });
+  recorder.hide = hiderOf([], [secret]);
+  const result = dict({ stdout: `${print(secret)}end` });
   recorder.hear({ type: 'result', task: { name: 'n' }, status: 'failed', result, diffs: [], milliseconds: 0 });
-  expect(recorder.tasks[0].report.output).not.toContain('q');
+  const words = recorder.tasks[0].report.output.replace('[The start is left out]', '').replace(/[.\n]/g, '');
+  expect(words).toBe(`${'(secret)'.repeat(times)}end`);
 });
