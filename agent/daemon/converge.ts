@@ -17,7 +17,7 @@ import { Unattended } from '../unattended/safeguards.ts';
 import { keysOf } from '../unattended/setting.ts';
 import { readBlob } from './blobs.ts';
 import { letterOf, type RunResult } from './closing.ts';
-import { type History, recordStart, storedHistory, updateHistory } from './history.ts';
+import { type History, recordSettled, recordStart, storedHistory, updateHistory } from './history.ts';
 import { contentKey, type Job, type Letter, revisionKey } from './job.ts';
 import { layProject } from './project-folder.ts';
 import { cut, fitted, Recorder } from './recorder.ts';
@@ -29,19 +29,15 @@ const MOST_EXPORTED_MEBIBYTES = 2;
 type Ending = Pick<RunResult, 'outcome' | 'error'> & { readonly waitingFor?: string[] };
 
 /** The server would refuse the whole report for exports that it cannot take, and so never hear of the run. */
-function sendable(exports: RawDict): Encoded {
-  const encoded = encode(exports);
-  const refuse = (why: string): never => {
-    throw new TowlineError(`${[...exports.keys()].join(', ')} cannot be exported. ${why}`);
-  };
-  if (Buffer.byteLength(JSON.stringify(encoded)) > MOST_EXPORTED_MEBIBYTES * 2 ** 20)
-    refuse(`A host may export at most ${MOST_EXPORTED_MEBIBYTES} MiB`);
+function whyUnsendable(exports: Encoded): string | undefined {
+  if (Buffer.byteLength(JSON.stringify(exports)) > MOST_EXPORTED_MEBIBYTES * 2 ** 20)
+    return `Together they may have at most ${MOST_EXPORTED_MEBIBYTES} MiB`;
   try {
-    decodeData(encoded);
+    decodeData(exports);
+    return undefined;
   } catch (error) {
-    refuse(messageOf(error));
+    return messageOf(error);
   }
-  return encoded;
 }
 
 /** One job, from its content to its report. */
@@ -63,13 +59,21 @@ export class Convergence {
     } catch (error) {
       ending = this.endingOf(error);
     }
+    const unsendable = this.exports && whyUnsendable(this.exports);
     try {
       this.safeguards?.runEnded(ending.outcome === 'converged');
       this.markChanges();
+      if (unsendable) recordSettled(this.job);
     } catch (error) {
       this.recorder.warn(`The agent could not store its state: ${messageOf(error)}`);
     }
-    return this.letter(ending);
+    if (!unsendable) return this.letter(ending);
+    // Other hosts would take missing exports for undefined, so the run fails and the last ones stay.
+    this.exports = undefined;
+    return this.letter({
+      outcome: 'failed',
+      error: `The values that towline.yml exports cannot be sent. ${unsendable}`,
+    });
   }
 
   letter({ outcome, error, waitingFor = [] }: Ending): Letter {
@@ -171,7 +175,7 @@ export class Convergence {
       if (raw instanceof Secret) this.recorder.warn(`'${name}' is not exported, since it comes from a secret`);
       else if (raw !== undefined && !(raw instanceof Withheld)) values.set(name, raw);
     }
-    return sendable(values);
+    return encode(values);
   }
 
   /** Tells drift from intended change, and flags what changes in every run. */

@@ -88,6 +88,13 @@ function failureOf({ error, tasks }: Pick<Report, 'error' | 'tasks'>): string | 
   return error ?? (task && `${task.name}: ${task.error ?? 'failed'}`);
 }
 
+/** For a run that fails after all its tasks have converged: what was written to run once is not to run again. */
+export function recordSettled(job: Job): void {
+  updateHistory((history) => {
+    history.settled = revisionKey(job.content);
+  });
+}
+
 export function recordEnd(job: Job, report: Report, interrupted: boolean): void {
   const { revision, outcome, check, recap } = report;
   updateHistory((history) => {
