@@ -54,14 +54,15 @@ async function plan(target: string, flags: Flags): Promise<void> {
     return view.finished;
   });
   (flags.json ? printJson : printPlan)(view);
-  if (view.entries.some(({ kind }) => kind === 'failure')) process.exitCode = UNWELL;
+  const isUntried = view.asked > 0 && view.answered === 0;
+  if (isUntried || view.entries.some(({ kind }) => kind === 'failure')) process.exitCode = UNWELL;
 }
 
 export default addProjectOptions(new Command('plan'))
   .description('Have the hosts try an unpublished project in check mode, and show what a publish would change.')
   .argument('[dir]', "the project's folder", '.')
   .option('-l, --limit <filter>', FILTER_HELP)
-  .option('--timeout <duration>', 'how long hosts have to answer (default: 2m)', duration)
+  .option('--timeout <duration>', 'how long hosts have to answer (default: 2m; at most 1h)', duration)
   .option('--json', 'as JSON')
   .addHelpText('after', '\nExample:\n  towline plan --limit web')
   .action(plan);

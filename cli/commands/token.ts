@@ -66,7 +66,7 @@ export default addFormatOptions(new Command('token'))
   )
   .option('--operator <name>', "make an operator's token")
   .option('--read-only', 'the operator may only look')
-  .option('--list', 'list the operators and the join strings that can still be used')
+  .option('--list', 'list the operators, and the join strings that can still be used')
   .addHelpText(
     'after',
     "\nExamples:\n  towline token web1\n  towline token 'web-*' --uses 20 --expires 7d\n  towline token --operator grafana --read-only",

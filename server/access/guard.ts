@@ -81,12 +81,12 @@ async function admitOperator(fleet: Fleet, request: FastifyRequest, reply: Fasti
     // A page that refreshes a part of itself would follow a redirect for that part alone.
     return request.headers['hx-request'] ? reply.header('hx-redirect', '/login').send() : reply.redirect('/login', 303);
   }
-  if (!operator)
-    throw new Refusal(
-      401,
-      "This needs an operator's token",
-      "Run 'towline login', or set TOWLINE_URL and TOWLINE_TOKEN.",
-    );
+  if (!operator) {
+    const why = bearerOf(request)
+      ? 'This token is unknown, has expired or was revoked'
+      : "This needs an operator's token";
+    throw new Refusal(401, why, "Run 'towline login', or set TOWLINE_URL and TOWLINE_TOKEN.");
+  }
   if (access === 'admin' && operator.role !== 'admin')
     throw new Refusal(403, `This needs an admin, and ${operator.name} may only read`);
   const user = header(request, USER_HEADER);

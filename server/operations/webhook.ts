@@ -35,7 +35,8 @@ export async function deliverAlerts({ store, log, stopping }: Fleet, url: string
     if (!alert || alert.next_at > Date.now()) return;
     const reason = await post(url, alert.body, stopping);
     const retries = reason !== undefined && Date.now() - alert.created_at < GIVE_UP_MS;
-    if (reason !== undefined) log.warn({ reason }, retries ? 'an alert will be sent again' : 'an alert was given up');
+    if (retries) log.warn({ reason }, 'an alert will be sent again');
+    else if (reason !== undefined) log.warn({ reason, alert: JSON.parse(alert.body) }, 'an alert was given up');
     const next_at = Date.now() + Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** alert.attempts);
     await store.write(async (db) => {
       if (retries)

@@ -39,7 +39,11 @@ const FollowRequest = z.object({
     .prefault({}),
   all: z.boolean().default(false),
 });
-const PlanRequest = z.object({ snapshot: Snapshot, filter: FilterText, seconds: Count.min(1).max(3600).default(120) });
+const PlanRequest = z.object({
+  snapshot: Snapshot,
+  filter: FilterText,
+  seconds: Count.min(1).max(3600, "a plan's --timeout may be at most 1h").default(120),
+});
 
 const PublishAnswer = z.object({ rollout: RolloutView, unchanged: z.boolean() });
 const FollowAnswer = PublishAnswer.extend({ webhook: z.object({ url: z.string(), secret: z.string() }) });

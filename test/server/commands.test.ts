@@ -27,3 +27,13 @@ test("the commands show what hosts sent as text, and work from elsewhere with an
   expect([detail.stdout.includes('\x9b'), JSON.parse(detail.stdout).tasks[0].error]).toEqual([false, '\x1b[2J\x9b31m']);
   expect((await towline(['pause', 'web1'], { env })).stderr).toContain('alice may only read');
 });
+
+test('a plan that no host tries is no success', async () => {
+  const fleet = await openFleet();
+  await fleet.publish(site('one'));
+  await (await fleet.enrol('web1'))[0].pull();
+  const plan = (version) =>
+    towline(['plan', scratch(site(version)), '--timeout', '1s'], { env: { TOWLINE_SERVER_DIR: fleet.folder } });
+  expect(await plan('two')).toMatchObject({ code: 2, stdout: expect.stringContaining('did not answer in time') });
+  expect(await plan('one')).toMatchObject({ code: 0 });
+});
