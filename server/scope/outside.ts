@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import type { Project } from '#shared/project/project.ts';
 import { inspectProject } from '#shared/scope/inspect.ts';
 import { isInside } from '#shared/scope/paths.ts';
 import type { Outside } from '#shared/templating/setting.ts';
@@ -21,5 +22,15 @@ export function sealedOutside({ root, project, snapshot }: Revision): Outside {
     home: (user) => (user === '' ? homedir() : unsettled()),
     inspect: (path) =>
       isInside(root, resolve(root, path)) ? inspectProject(project.files, resolve(root, path)) : unsettled(),
+  };
+}
+
+/** A path that is not near the project may be an input, or be made by a task, so it is not missing. */
+export function sealedProject({ root, project }: Revision): Project {
+  const { files } = project;
+  const near = (path: string): string => (isInside(dirname(root), resolve(path)) ? path : unsettled());
+  return {
+    ...project,
+    files: { ...files, kind: (path) => files.kind(near(path)), list: (path) => files.list(near(path)) },
   };
 }

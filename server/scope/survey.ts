@@ -16,7 +16,7 @@ import type { Position } from '#shared/source/position.ts';
 import type { Outside } from '#shared/templating/setting.ts';
 import { isScalar, type Raw, Secret } from '#shared/values/value.ts';
 import { DEFAULT_OPTIONS, type ScopeOptions, Scopes } from '#shared/variables/scopes.ts';
-import { sealedOutside } from './outside.ts';
+import { sealedOutside, sealedProject } from './outside.ts';
 import type { Revision, ScopeSetting } from './seam.ts';
 
 /** Magic variables that differ from host to host. */
@@ -59,6 +59,8 @@ export class Survey {
   readonly revision: Revision;
   readonly root: string;
   readonly outside: Outside;
+  /** The project as templates see it. */
+  readonly sealed: Project;
   readonly options: ScopeOptions;
   readonly plays: readonly SurveyedPlay[];
   /** The folders of the playbooks that hold plays. */
@@ -80,6 +82,7 @@ export class Survey {
     const { root, snapshot, config, inventory, project, settings } = this.revision;
     this.root = root;
     this.outside = sealedOutside(this.revision);
+    this.sealed = sealedProject(this.revision);
     const tags = [...snapshot.tags, ...config.list('TAGS_RUN')];
     const skipTags = [...snapshot.skipTags, ...config.list('TAGS_SKIP')];
     this.options = { ...DEFAULT_OPTIONS, tags: tags.length > 0 ? tags : DEFAULT_OPTIONS.tags, skipTags };

@@ -68,7 +68,11 @@ export class View {
   templarWith(outside: Outside): Templar {
     const { cohort, level } = this.site;
     const secrecy = { secret: false, read: (this.origin ?? this).secrets };
-    const setting: TemplateSetting = { ...cohort.scopes.templar(this.ladder, level, secrecy).setting, outside };
+    const setting: TemplateSetting = {
+      ...cohort.scopes.templar(this.ladder, level, secrecy).setting,
+      outside,
+      project: cohort.survey.sealed,
+    };
     const names = (): never => {
       throw new Unsettled();
     };

@@ -151,3 +151,18 @@ test('other files under action_plugins hide no module', async () => {
   });
   expect(await run('web1')).toEqual(['1']);
 });
+
+test.each([
+  'with_fileglob: "OUT/*"',
+  'with_first_found: [{files: [OUT/made], skip: true}]',
+  `when: "query('fileglob', 'OUT/*') | length > 0"`,
+])('what lies outside the project is not taken for missing: %s', async (keyword) => {
+  const out = scratch();
+  const site = play(
+    'web',
+    `{name: make, file: {path: ${out}, state: directory}, delegate_to: localhost}`,
+    `{name: make, copy: {content: x, dest: ${out}/made}, delegate_to: localhost}`,
+    say('key', `${keyword.replace('OUT', out)}, vars: {key: ${inline('opened')}}`),
+  );
+  expect(await (await project(site, 'delegate_locally: [make]')).run('web1')).toEqual(['opened']);
+});

@@ -114,3 +114,12 @@ test.each([
   expect([await run('app1'), await run('app2')]).toEqual([['80 '], ['81 ']]);
   expect(shares.of('app1').content.peers).toBe(shares.of('app2').content.peers);
 });
+
+test("a peer's variable that looks for files outside the project is not taken for empty", async () => {
+  const { run } = await fleet({
+    hosts: 'reader\nowner\n',
+    'host_vars/owner': `found: "{{ query('fileglob', '/etc/host*') }}"`,
+    'site.yml': play('reader', say('hostvars.owner.found')),
+  });
+  expect(await run('reader')).toEqual([failure('cannot be worked out')]);
+});
