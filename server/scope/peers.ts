@@ -156,7 +156,8 @@ export class PeerValues {
   /** Once a reported value is in hand, it could choose what is read next. So no file or other host's variable may be. */
   private templar(owner: string, trail: Trail): Templar {
     const { survey } = this.analysis;
-    const [{ inventory }, project] = [survey.revision, survey.sealed];
+    const { inventory } = survey.revision;
+    const project = survey.sealed;
     const steady = <T>(work: () => T): T => {
       if (trail.reported) throw new TowlineError('what a host reports cannot choose this');
       return work();
