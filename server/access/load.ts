@@ -60,12 +60,17 @@ export class Load {
     own.push(bytes);
     this.uploads.set(host, own);
     this.bytes += bytes;
-    // Unlike a listener, this is called even if the client has already gone.
-    finished(reply.raw, () => {
+    const release = (): void => {
+      forget();
+      reply.raw.off('prefinish', release);
       this.large.delete(reply);
       this.bytes -= bytes;
       own.splice(own.indexOf(bytes), 1);
       if (own.length === 0) this.uploads.delete(host);
-    });
+    };
+    // Unlike a listener, this is called even if the client has already gone.
+    const forget = finished(reply.raw, release);
+    // The host's next upload can arrive before the answer to this one counts as finished.
+    reply.raw.on('prefinish', release);
   }
 }

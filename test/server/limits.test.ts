@@ -1,5 +1,7 @@
 import { PassThrough } from 'node:stream';
-import { expect, test } from 'vitest';
+import fastify from 'fastify';
+import { expect, onTestFinished, test } from 'vitest';
+import { Load } from '#server/access/load.ts';
 import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
 import { scratch } from '../support/towline.ts';
 import { failure, openFleet, sendFacts, site } from './fleet.ts';
@@ -72,6 +74,20 @@ test.each([
   for (const body of bodies) body.end(padded({ facts: { dict: [] } }, bytes - 1));
   const statuses = (await Promise.all(answers)).map(({ status }) => status);
   expect(statuses.toSorted()).toEqual([...Array(most).fill(204), 429]);
+});
+
+test("an upload's room is free as soon as it has been answered", async () => {
+  const [app, load] = [fastify(), new Load({ backlog: 0 })];
+  onTestFinished(() => app.close());
+  let admitted = false;
+  app.post('/', (request, reply) => {
+    load.admitUpload('web1', request, reply);
+    reply.raw.end();
+    load.admitUpload('web1', request, reply);
+    admitted = true;
+  });
+  await fetch(await app.listen({ host: '127.0.0.1', port: 0 }), { method: 'POST', body: 'x'.repeat(70_000) });
+  expect(admitted).toBe(true);
 });
 
 test.each([
