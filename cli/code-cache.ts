@@ -5,7 +5,6 @@ import { cacheFolder } from '#shared/folders.ts';
 import { replacePrivateFile } from '#shared/private-file.ts';
 import { PROGRAM_FOLDER } from '#shared/program.ts';
 import { remembered } from '#shared/text/remembered.ts';
-import { withUsualFlags } from './optimiser.ts';
 
 /** The build ends each bundle with a comment that holds its digest. V8 itself checks only the source's length. */
 const DIGEST_LENGTH = 32;
@@ -27,7 +26,7 @@ function load(file: string, stamp: Buffer): Buffer | undefined {
 /** `known` is the length of the code that is stored already. */
 function store(file: string, stamp: Buffer, script: Script, known: number): void {
   try {
-    const code = withUsualFlags(() => script.createCachedData());
+    const code = script.createCachedData();
     if (code.length <= known * 1.01) return;
     replacePrivateFile(file, Buffer.concat([stamp, code]), { flush: true });
   } catch {
@@ -48,7 +47,7 @@ const libraries = new Map<string, unknown>();
 /** `require`, with a code cache for the libraries that the build keeps in files of their own. */
 function requireLibrary(name: string): unknown {
   return remembered(libraries, name, () =>
-    name.startsWith('./library-') ? runBundle(join(PROGRAM_FOLDER, name)) : withUsualFlags(() => require(name)),
+    name.startsWith('./library-') ? runBundle(join(PROGRAM_FOLDER, name)) : require(name),
   );
 }
 
@@ -60,7 +59,7 @@ export function runBundle(path: string): unknown {
   const cache = join(cacheFolder(), 'code', basename(path) + process.execArgv.join('').replace(/\W/g, '').slice(0, 64));
   const cachedData = load(cache, stamp);
   // The build writes ASCII only, and latin1 is the quickest way to decode that.
-  const script = withUsualFlags(() => new Script(source.toString('latin1'), { filename: path, cachedData }));
+  const script = new Script(source.toString('latin1'), { filename: path, cachedData });
   const known = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
   process.once('exit', () => {
     if (process.getuid?.() === FIRST_UID && (known === 0 || mayHaveGrown())) store(cache, stamp, script, known);

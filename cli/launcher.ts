@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { PROGRAM_FOLDER, VERSION } from '#shared/program.ts';
+import { LEAST_NODE, PROGRAM_FOLDER, VERSION } from '#shared/program.ts';
 import { runBundle } from './code-cache.ts';
 import { COMMANDS } from './commands.ts';
 import { writeNotice, writeOutput } from './output/streams.ts';
@@ -24,7 +24,10 @@ if (process.argv[2] === 'help') process.argv = [...process.argv.toSpliced(2, 1),
 const name = process.argv[2] ?? '--help';
 const internal = /^--process=([a-z-]+)$/.exec(name);
 
-if (internal) runBundle(join(PROGRAM_FOLDER, `process-${internal[1]}.cjs`));
+if (Number.parseInt(process.versions.node, 10) < LEAST_NODE) {
+  writeNotice(`towline: this needs Node ${LEAST_NODE} or later, and ${process.execPath} is ${process.version}\n`);
+  process.exitCode = 1;
+} else if (internal) runBundle(join(PROGRAM_FOLDER, `process-${internal[1]}.cjs`));
 else if (Object.values(COMMANDS).some((commands) => Object.hasOwn(commands, name))) {
   runBundle(join(PROGRAM_FOLDER, `command-${name}.cjs`));
 } else if (name === '--version') writeOutput(`towline ${VERSION}\n`);

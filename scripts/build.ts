@@ -35,7 +35,7 @@ const common: BuildOptions = {
   bundle: true,
   platform: 'node',
   format: 'cjs',
-  target: 'node20.19',
+  target: 'node26',
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   write: false,
@@ -44,8 +44,8 @@ const common: BuildOptions = {
   lineLimit: 400,
   legalComments: 'none',
   supported: { 'dynamic-import': false },
-  external: ['better-sqlite3', 'pg-native'],
-  define: { 'import.meta.url': 'bundleUrl' },
+  external: ['pg-native'],
+  define: { 'import.meta.url': 'bundleUrl', 'import.meta.dirname': '__dirname' },
   banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
 };
 

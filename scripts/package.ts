@@ -4,17 +4,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { isSelfContained } from '#server/install/runtimes.ts';
 import { DEB_FOLDER, LAUNCH_SCRIPT } from '#shared/installation.ts';
+import { LEAST_NODE } from '#shared/program.ts';
 import manifest from '../package.json' with { type: 'json' };
 
-/** The server's SQLite addon, and what it loads. All else is bundled. */
-const ADDON = [
-  'better-sqlite3/package.json',
-  'better-sqlite3/LICENSE',
-  'better-sqlite3/lib',
-  'better-sqlite3/build/Release/better_sqlite3.node',
-  'bindings',
-  'file-uri-to-path',
-];
 const UNITS = 'towline-agent.service towline-agent.timer towline-server.service';
 
 /** Nothing is enabled, since the package does not know whether this is a server or a host. */
@@ -44,8 +36,7 @@ function write(path: string, content: string, mode: number): void {
 
 function buildDeb(): string {
   const copy = (from: string, to: string): void => cpSync(from, join(root, to), { recursive: true, dereference: true });
-  for (const path of ['dist', 'systemd', ...ADDON.map((part) => `node_modules/${part}`)])
-    copy(path, `${DEB_FOLDER}/${path}`);
+  for (const path of ['dist', 'systemd']) copy(path, `${DEB_FOLDER}/${path}`);
   for (const unit of readdirSync('systemd')) copy(`systemd/${unit}`, `lib/systemd/system/${unit}`);
   copy('docs', 'usr/share/doc/towline');
   copy('dist/LICENCES.txt', 'usr/share/doc/towline/LICENCES.txt');
@@ -55,8 +46,6 @@ function buildDeb(): string {
   write(`${DEB_FOLDER}/bin/towline`, LAUNCH_SCRIPT, 0o755);
   mkdirSync(join(root, 'usr/bin'));
   symlinkSync(`..${DEB_FOLDER.replace('/usr', '')}/bin/towline`, join(root, 'usr/bin/towline'));
-  // The addon is built for this Node, so the package either holds it or asks for its major version.
-  const major = Number.parseInt(process.versions.node, 10);
   if (isSelfContained()) copy(process.execPath, `${DEB_FOLDER}/node`);
   else symlinkSync('/usr/bin/node', join(root, DEB_FOLDER, 'node'));
   const architecture = execFileSync('dpkg', ['--print-architecture'], { encoding: 'utf8' }).trim();
@@ -66,9 +55,7 @@ function buildDeb(): string {
     Architecture: architecture,
     Maintainer: 'The Towline project',
     'Installed-Size': Number.parseInt(execFileSync('du', ['-sk', root], { encoding: 'utf8' }), 10),
-    Depends: isSelfContained()
-      ? 'libc6 (>= 2.28), libstdc++6'
-      : `nodejs (>= ${process.versions.node}), nodejs (<< ${major + 1})`,
+    Depends: isSelfContained() ? 'libc6 (>= 2.28), libstdc++6, libatomic1' : `nodejs (>= ${LEAST_NODE})`,
     // For a server that follows a git repository. ssh must be able to look up the unit's dynamic user.
     Suggests: 'git, openssh-client, libnss-systemd',
     Section: 'admin',

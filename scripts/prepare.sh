@@ -6,12 +6,10 @@ set -e
 test -d node_modules || npm ci --no-global --include=dev --ignore-scripts
 npm run build
 
-# It also swaps the global package's folder, dependencies and all, for a link to that clone, which it later deletes.
+# It also swaps the global package's folder for a link to that clone, which it later deletes.
 installed=$npm_config_global_prefix/lib/node_modules/towline
 case $PWD in */_cacache/tmp/git-clone*) ;; *) exit 0 ;; esac
 if [ -L "$installed" ] && [ "$installed" -ef . ]; then
   rm "$installed"
   mkdir "$installed"
-  cp package.json package-lock.json "$installed"
-  npm ci --no-global --prefix "$installed" --omit=dev --include=optional --ignore-scripts
 fi

@@ -11,7 +11,5 @@ export function collectGarbage(type: 'minor' | 'major'): void {
     // A code cache holds for one set of flags only.
     setFlagsFromString('--no-expose-gc');
   }
-  // Node 20 takes any options at all to mean `minor`.
-  if (type === 'minor') collect({ type });
-  else collect();
+  collect({ type });
 }

@@ -111,7 +111,8 @@ export class Client {
     if (!this.current.url.startsWith('https:')) return new EnvHttpProxyAgent({ noProxy: '*' });
     // undici takes the first for a direct connection, and the second inside a proxy's tunnel.
     const tls = tlsOptions(this.current);
-    return new EnvHttpProxyAgent({ connect: tls, requestTls: tls, clientFactory: proxyPool });
+    // A reverse proxy may offer HTTP/2, but a request that stalls is meant to take its connection with it.
+    return new EnvHttpProxyAgent({ connect: tls, requestTls: tls, clientFactory: proxyPool, allowH2: false });
   }
 
   /** Gives a success's body to `read`. Any fault of the network, before or while it reads, becomes Unavailable. */

@@ -63,7 +63,8 @@ async function dispatcherFor(request: Request, env: Surroundings['env']): Promis
   const { Agent, EnvHttpProxyAgent } = await import('undici');
   const timeout = (request.timeoutSeconds ?? 10) * 1000;
   const connect = { ...tlsOptions(request, env), timeout };
-  const limits = { headersTimeout: timeout, bodyTimeout: timeout };
+  // Ansible speaks HTTP/1.1, and results hold its reason phrase and headers.
+  const limits = { headersTimeout: timeout, bodyTimeout: timeout, allowH2: false };
   if (request.unixSocket) return new Agent({ ...limits, connect: { ...connect, socketPath: request.unixSocket } });
   const variable = (name: string): string => env[name] ?? env[name.toUpperCase()] ?? '';
   const proxy = (name: string): string => variable(name).replace(/^(?!\w+:\/\/)(?=.)/, 'http://');

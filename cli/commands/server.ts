@@ -68,7 +68,7 @@ async function serve(flags: Flags): Promise<void> {
 const addRuntimeCommand = new Command('add-runtime')
   .description('Add an official Node build for the one-line install to hand out.')
   .argument('<file>', 'node-vVERSION-linux-x64.tar.xz or its arm64 twin, or the bin/node from inside one')
-  .addHelpText('after', '\nExample:\n  towline server add-runtime node-v22.12.0-linux-arm64.tar.xz')
+  .addHelpText('after', '\nExample:\n  towline server add-runtime node-v26.15.1-linux-arm64.tar.xz')
   .action((file: string) => writeOutput(`Added a runtime for ${addRuntime(serverFolder(), file)}.\n`));
 
 /** The data folder of a server that is not running. */

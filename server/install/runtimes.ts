@@ -14,6 +14,7 @@ import {
   statSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { LEAST_NODE } from '#shared/program.ts';
 import { TowlineError } from '#shared/source/error.ts';
 
 /** By ELF's `e_machine`: Node's name for the platform, and what `uname -m` says there. */
@@ -65,9 +66,8 @@ function unpack(archive: string, folder: string): string {
     );
   }
   const [top = ''] = readdirSync(folder);
-  const [major = 0, minor = 0] = /^node-v(\d+)\.(\d+)/.exec(top)?.slice(1).map(Number) ?? [Number.POSITIVE_INFINITY];
-  if (major < 20 || (major === 20 && minor < 19))
-    throw new TowlineError(`${top} is too old: Towline needs Node 20.19 or later`);
+  if (Number(/^node-v(\d+)\./.exec(top)?.[1]) < LEAST_NODE)
+    throw new TowlineError(`${top} is too old: Towline needs Node ${LEAST_NODE} or later`);
   return join(folder, top, 'bin/node');
 }
 

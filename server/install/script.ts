@@ -1,5 +1,6 @@
 import { createHash, createPublicKey } from 'node:crypto';
 import { INSTALL_FOLDER } from '#shared/installation.ts';
+import { LEAST_NODE } from '#shared/program.ts';
 import { quote } from '#shared/python/shlex.ts';
 import { INSTALL_ROUTES, type ReleaseFile } from '#shared/wire/release.ts';
 import type { Fleet } from '../fleet.ts';
@@ -38,6 +39,17 @@ export async function installScript(server: Server, releases: Releases): Promise
 # TOWLINE_NAME names the host, for a reusable join string. TOWLINE_TIMER=1 sets up the timer instead of the daemon.
 fail() { echo "towline: $*" >&2; exit 1; }
 
+# Node links to libatomic, which a minimal system lacks.
+install_libatomic() {
+  echo "Installing libatomic, which Node needs"
+  if command -v apt-get >/dev/null; then
+    apt-get update -qq || true
+    DEBIAN_FRONTEND=noninteractive apt-get install -yqq -o DPkg::Lock::Timeout=300 libatomic1 >/dev/null
+  elif command -v dnf >/dev/null; then dnf install -yq libatomic
+  else false
+  fi
+}
+
 main() {
   set -eu
   umask 022
@@ -66,7 +78,12 @@ $runtime  node"
   echo "$sums" | sha256sum -c --quiet || fail "a file does not match its checksum"
   chmod -R u=rwX,go=rX .
   chmod 755 node bin/towline
-  bin/towline --version >/dev/null || fail "the server's Node runtime does not run here. It needs glibc 2.28 or later, and libstdc++."
+  if ./node --version 2>&1 | grep -q libatomic; then
+    install_libatomic </dev/null || fail "Node needs libatomic.so.1. Install the package that holds it, and run this line again."
+  fi
+  # If it came with another package, an autoremove would take it from under the agent.
+  apt-mark manual libatomic1 >/dev/null 2>&1 || true
+  bin/towline --version >/dev/null || fail "the server's Node runtime does not run here. It must be Node ${LEAST_NODE} or later, and needs glibc 2.28 and libstdc++."
 
   echo "$TOWLINE_JOIN" | bin/towline agent join - \${TOWLINE_NAME:+--name "$TOWLINE_NAME"}
   trap - EXIT

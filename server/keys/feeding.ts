@@ -44,7 +44,7 @@ class Feed extends Duplex {
  * Gives a way to drop the connections that are still in their handshake, of which HTTP knows nothing.
  */
 export function feedInPieces(server: Server): () => void {
-  const accept = server.listeners('connection');
+  const accept = server.listeners('connection') as ((stream: Duplex) => void)[];
   const shaking = new Set<Feed>();
   server.removeAllListeners('connection').on('connection', (socket: Socket) => {
     const feed = new Feed(socket);

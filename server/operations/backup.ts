@@ -14,7 +14,7 @@ import { open } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { dataKeyFile, sqliteFile } from '../folder.ts';
-import { loadSqlite } from '../store/sqlite.ts';
+import { sqliteConnection } from '../store/sqlite.ts';
 
 async function flush(path: string): Promise<void> {
   const handle = await open(path);
@@ -23,15 +23,10 @@ async function flush(path: string): Promise<void> {
 
 /** Copies the database as of one moment, and the key that opens it, into an empty folder. */
 async function copyData(from: string, to: string): Promise<void> {
-  const Sqlite = await loadSqlite();
   try {
-    const database = new Sqlite(sqliteFile(from), { fileMustExist: true });
-    try {
-      database.prepare('select 1 from key_wraps').get();
-      database.prepare('vacuum into ?').run(sqliteFile(to));
-    } finally {
-      database.close();
-    }
+    using database = sqliteConnection(sqliteFile(from));
+    database.prepare('select 1 from key_wraps').get();
+    database.prepare('vacuum into ?').run(sqliteFile(to));
   } catch (error) {
     throw new TowlineError(`${sqliteFile(from)} cannot be copied: ${messageOf(error)}`);
   }

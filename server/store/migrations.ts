@@ -1,4 +1,5 @@
-import { type ColumnDataType, type CreateTableBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
+import { type ColumnDataType, type CreateTableBuilder, type Kysely, sql } from 'kysely';
+import { type Migration, Migrator } from 'kysely/migration';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import type { Database } from './tables.ts';
 

@@ -3,12 +3,22 @@ import type * as Iconv from 'iconv-lite';
 import { TowlineError } from '../source/error.ts';
 
 function codec(encoding: string): string {
-  return encoding.toLowerCase().replace(/[-_ ]/g, '');
+  return encoding.toLowerCase().replace(/[-_ .]/g, '');
 }
 
-function library(encoding: string): typeof Iconv {
+/** The library reads these names as browsers do, as a wider encoding. A code page's number gives Python's meaning. */
+const CODE_PAGES: Readonly<Record<string, RegExp>> = {
+  cp20127: /^(?:(?:us|cs)?ascii|us|646|iso646us|isoir6|ansix3419[68][68])$/,
+  cp28591: /^(?:l1|latin1?|csisolatin1|iso88591|(?:cp|ibm)819|isoir100)$/,
+  cp28599: /^(?:l5|latin5|csisolatin5|iso88599|isoir148)$/,
+  cp28601: /^(?:thai|iso885911|tis620\d*|isoir166)$/,
+  cp21866: /^koi8u$/,
+};
+
+function library(encoding: string): [iconv: typeof Iconv, label: Iconv.Encoding] {
   const iconv: typeof Iconv = require('iconv-lite');
-  if (iconv.encodingExists(encoding)) return iconv;
+  const label = Object.keys(CODE_PAGES).find((page) => CODE_PAGES[page]?.test(codec(encoding))) ?? encoding;
+  if (iconv.encodingExists(label)) return [iconv, label];
   throw new TowlineError(`the encoding '${encoding}' is not supported`);
 }
 
@@ -26,7 +36,8 @@ export function encodeText(text: string, encoding = 'utf-8'): Buffer {
     );
   }
   if (codec(encoding) === 'utf8sig') return encodeText(`\ufeff${text}`);
-  const bytes = library(encoding).encode(text, encoding);
+  const [iconv, label] = library(encoding);
+  const bytes = iconv.encode(text, label);
   // The library writes a question mark for what the encoding lacks.
   if (decodeText(bytes, encoding) === text) return bytes;
   throw new TowlineError(`this text has characters that ${encoding} lacks`);
@@ -43,5 +54,9 @@ export function decodeText(bytes: Buffer, encoding = 'utf-8'): string {
       );
   }
   if (codec(encoding) === 'utf8sig') return decodeText(bytes).replace(/^\ufeff/, '');
-  return library(encoding).decode(bytes, encoding);
+  // The library does not take the order of the bytes from UTF-16's mark.
+  const [iconv, label] = library(
+    codec(encoding) === 'utf16' && bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : encoding,
+  );
+  return iconv.decode(bytes, label);
 }

@@ -11,7 +11,6 @@ export interface RegexFlags {
 export interface Translation {
   /** For a JavaScript RegExp with the `u` flag. */
   readonly source: string;
-  readonly ignoreCase: boolean;
   /** The JavaScript number of each of Python's groups, from 0. They differ because an atomic group needs a group. */
   readonly groups: readonly number[];
   readonly names: ReadonlyMap<string, number>;
@@ -37,7 +36,6 @@ class Translator {
   private atomicCount = 0;
   private readonly closed = new Set<number>();
   private readonly names = new Map<string, number>();
-  private foldsEverywhere = false;
 
   constructor(
     private readonly pattern: string,
@@ -49,14 +47,13 @@ class Translator {
     for (let found = this.take(/\(\?([aimsux]+)\)/y); found; found = this.take(/\(\?([aimsux]+)\)/y)) {
       this.flags += found[1];
     }
-    this.foldsEverywhere = this.flags.includes('i') && !/\(\?[a-z]*-[a-z]*i/.test(this.pattern);
-    const source = this.alternatives();
+    const source = `(?${this.flags.includes('i') ? 'i' : ''}:${this.alternatives()})`;
     if (this.index < this.pattern.length) this.fail('a ) closes nothing');
     const groups = [0];
     for (const [index, [, kind]] of [...source.matchAll(/\(\?<([ga])\d+>/g)].entries()) {
       if (kind === 'g') groups.push(index + 1);
     }
-    return { source, ignoreCase: this.foldsEverywhere, groups, names: this.names };
+    return { source, groups, names: this.names };
   }
 
   private fail(reason: string): never {
@@ -132,32 +129,17 @@ class Translator {
     if (character === '(') return this.group();
     if (character === '[') return this.set();
     if (character === '.') return this.flags.includes('s') ? '[^]' : '[^\\n]';
-    if (character !== '\\') return this.folded(character);
+    if (character !== '\\') return literal(character);
     const named = this.namedClass();
     if (named) return `[${named.negated ? '^' : ''}${named.members}]`;
     const reference = this.take(/(?![0-7]{3})[1-9]\d?/y);
-    return reference ? this.reference(Number(reference[0])) : this.folded(this.escaped());
+    return reference ? this.reference(Number(reference[0])) : literal(this.escaped());
   }
 
-  private foldsHere(): boolean {
-    return this.flags.includes('i') && !this.foldsEverywhere;
-  }
-
-  private folded(character: string): string {
-    return this.foldsHere() ? `[${this.span(character, character)}]` : literal(character);
-  }
-
-  /** Members of a set. Node 20 has no `(?i:...)`, so there the other case is spelled out. */
   private span(from: string, to: string): string {
     const [first = 0, last = 0] = [from.codePointAt(0), to.codePointAt(0)];
     if (first > last) this.fail(`the range ${from}-${to} runs backwards`);
-    let members = first === last ? literal(from) : `${literal(from)}-${literal(to)}`;
-    for (let code = first; this.foldsHere() && code <= Math.min(last, 0xffff); code++) {
-      const character = String.fromCodePoint(code);
-      const others = [character.toLowerCase(), character.toUpperCase()];
-      for (const other of others) if (other !== character && other.length === 1) members += literal(other);
-    }
-    return members;
+    return first === last ? literal(from) : `${literal(from)}-${literal(to)}`;
   }
 
   private namedClass(): { members: string; negated: boolean } | undefined {
@@ -236,7 +218,7 @@ class Translator {
     const [, on, off = ''] = this.take(/([aimsux]*)(?:-([imsx]+))?:/y) ?? this.fail('unknown kind of group');
     const outer = this.flags;
     this.flags = [...(outer + on)].filter((flag) => !off.includes(flag)).join('');
-    const source = `(?:${this.body()})`;
+    const source = `(?${this.flags.includes('i') ? 'i' : '-i'}:${this.body()})`;
     this.flags = outer;
     return source;
   }

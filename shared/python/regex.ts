@@ -86,9 +86,9 @@ export class Regex {
   private native(manner: keyof typeof MANNERS, text: string): RegExp {
     const isAscii = !/[^\t-\r -~]/.test(text);
     return remembered(this.compiled, manner + isAscii, () => {
-      const { source, ignoreCase } = isAscii ? this.translation : translateRegex(this.pattern, this.flags, false);
+      const { source } = isAscii ? this.translation : translateRegex(this.pattern, this.flags, false);
       const [ending, flag] = MANNERS[manner];
-      return new RegExp(`(?:${source})${ending}`, `u${flag}${ignoreCase ? 'i' : ''}`);
+      return new RegExp(source + ending, `u${flag}`);
     });
   }
 

@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, X509Certificate } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Client, Refusal, Unavailable } from '#agent/daemon/client.ts';
 import { downloadMissing } from '#agent/daemon/download.ts';
@@ -15,6 +15,7 @@ import { hashOf } from '#shared/wire/content.ts';
 import { formatJoinString, parseJoinString } from '#shared/wire/enrolment.ts';
 import { signDocument } from '#shared/wire/signed.ts';
 import { fuzz } from '../support/fuzz.ts';
+import { serveTls } from '../support/http.ts';
 import { agentOf, contentOf, manifestOf, newKeys, stateFolder, TREE } from './support.ts';
 
 async function servedAgent() {
@@ -99,7 +100,7 @@ describe('damaged input', () => {
       await clearly(() => offer(answer));
       expect([undefined, manifestOf()]).toContainEqual(storedManifest.read());
     };
-    await fuzz(fc.asyncProperty(answers, check), 200);
+    await fuzz(fc.property(answers, check), 200);
   });
 
   test('in a join string or a value gives a clear error', async () => {
@@ -111,7 +112,7 @@ describe('damaged input', () => {
       host: 'web1',
     });
     await fuzz(
-      fc.asyncProperty(edit, (change) => clearly(() => parseJoinString(edited(text, change)))),
+      fc.property(edit, (change) => clearly(() => parseJoinString(edited(text, change)))),
       300,
     );
     const tags = fc.constantFrom('dict', 'list', 'tuple', 'int', 'float', 'object', 'template', 'secret', 'withheld');
@@ -124,7 +125,7 @@ describe('damaged input', () => {
       ),
     }));
     await fuzz(
-      fc.asyncProperty(value, (encoded) => clearly(() => decodeData(encoded))),
+      fc.property(value, (encoded) => clearly(() => decodeData(encoded))),
       1000,
     );
   });
@@ -171,4 +172,12 @@ test("the server's own 4xx is final, and a proxy's or an overload is not", async
     await expect(client.call(route)).rejects.toMatchObject({ retryAfterMs: 7000 });
   }
   await expect(client.call('/200/portal')).rejects.toBeInstanceOf(Unavailable);
+});
+
+test("a reverse proxy's offer of HTTP/2 is declined", async () => {
+  const { url, ca } = await serveTls((request, response) => response.end(JSON.stringify(request.httpVersion)));
+  const trust = { ...newKeys().trust, authority: new X509Certificate(ca).raw.toString('base64') };
+  const client = new Client({ url, tls: 'pinned', trust, host: 'web1', credential: 'c' });
+  expect(await client.call('/')).toBe('1.1');
+  client.reconnect();
 });

@@ -1,5 +1,5 @@
 import { json } from 'node:stream/consumers';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { backoff, retryAfterMs } from '#agent/daemon/backoff.ts';
 import { decide } from '#agent/daemon/decision.ts';
@@ -10,13 +10,13 @@ import { DEFAULT_SCHEDULE } from '#shared/wire/manifest.ts';
 import { fuzz } from '../support/fuzz.ts';
 import { agentOf, contentOf, manifestOf } from './support.ts';
 
-test('back-off grows to a minute, is spread, and is never less than Retry-After', () => {
+test('back-off grows to a minute, is spread, and is never less than Retry-After', async () => {
   expect([1, 2, 3, 7, 5000].map((failures) => backoff(failures, 0, () => 1))).toEqual([
     1000, 2000, 4000, 60_000, 60_000,
   ]);
   expect(backoff(3, 0, () => 0)).toBe(2000);
   const inputs = [fc.integer({ min: 1, max: 50 }), fc.nat(3_600_000), fc.double({ min: 0, max: 1, noNaN: true })];
-  fuzz(
+  await fuzz(
     fc.property(...inputs, (failures, asked, dice) => backoff(failures, asked, () => dice) >= asked),
     100,
   );

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseExpression } from '#shared/jinja/parse.ts';
 import { TowlineError } from '#shared/source/error.ts';
@@ -25,30 +25,30 @@ function expectClean(run, source) {
   }
 }
 
-test('any run of tokens renders, or fails with a place inside it', () => {
+test('any run of tokens renders, or fails with a place inside it', async () => {
   const property = fc.property(fc.constantFrom('', '{{', '{%'), soup, fc.constantFrom('', '}}', '%}'), (...parts) => {
     const source = parts.join('');
     expectClean(() => render(source), source);
     expectClean(() => parseExpression(parts[1], { file: 'x', line: 1, column: 1 }), parts[1]);
   });
-  fuzz(property, 2000);
+  await fuzz(property, 2000);
 });
 
-test('a damaged template never fails as a fault of ours', () => {
+test('a damaged template never fails as a fault of ours', async () => {
   const templates = fc.constantFrom(...generate('statements', 2, 200), ...generate('language', 2, 400));
   const property = fc.property(templates, fc.nat(), fc.nat(6), piece, (template, place, cut, insert) => {
     const at = place % template.length;
     expect(() => outcome(template.slice(0, at) + insert + template.slice(at + cut))).not.toThrow();
   });
-  fuzz(property, 2000);
+  await fuzz(property, 2000);
 });
 
-test('marks inside a string, a comment or raw are only text', () => {
+test('marks inside a string, a comment or raw are only text', async () => {
   const property = fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
     const text = pieces.join('').replace(/[\r\ud800]|endraw/g, 'x');
     const string = `'${text.replace(/['\\]/g, '\\$&')}'`;
     const comment = `{# ${text.replaceAll('#', '')} #}`;
     expect(render(`<{{ ${string} }}|${comment}|{% raw %}${text}{% endraw %}>`)).toBe(`<${text}||${text}>`);
   });
-  fuzz(property, 500);
+  await fuzz(property, 500);
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diskFiles } from '#agent/project/disk-files.ts';
 import { Config } from '#shared/config/config.ts';
@@ -71,7 +71,7 @@ test.each([
   ['web:\n  hosts:\n    - a', /must be a dict/],
 ])('refuses %j', (hosts, message) => expect(() => open({ hosts })).toThrow(message));
 
-test('any INI text loads or is refused with its line', () => {
+test('any INI text loads or is refused with its line', async () => {
   const pieces = fc.constantFrom(
     ...'a¦b¦1¦0¦\n¦\n¦ ¦=¦[¦]¦:¦:vars]¦:children]¦[a¦[all¦"¦\'¦\\¦#¦{¦}¦,¦-¦.¦é¦ x='.split('¦'),
   );
@@ -83,10 +83,10 @@ test('any INI text loads or is refused with its line', () => {
       return error instanceof ParseError && error.at.line > 0;
     }
   };
-  fuzz(fc.property(fc.array(pieces, { maxLength: 16 }), reads), 5000);
+  await fuzz(fc.property(fc.array(pieces, { maxLength: 16 }), reads), 5000);
 });
 
-test("a host's variables are read back, each with its column", () => {
+test("a host's variables are read back, each with its column", async () => {
   const text = fc.array(fc.constantFrom(...'x é#=;"\'\\', ' v0=')).map((parts) => `x${parts.join('')}`);
   const property = fc.property(fc.array(text), fc.constantFrom(' ', '\t', '  '), (values, gap) => {
     const pairs = values.map((value, index) => `v${index}=${quote(value)}`);
@@ -98,10 +98,10 @@ test("a host's variables are read back, each with its column", () => {
       pairs.map((_, index) => ['h', ...pairs.slice(0, index), ''].join(gap).length + 1),
     );
   });
-  fuzz(property, 300);
+  await fuzz(property, 300);
 });
 
-test('a group is as deep as its longest chain of parents, in whatever order they come, and a circle is refused', () => {
+test('a group is as deep as its longest chain of parents, in whatever order they come, and a circle is refused', async () => {
   const property = fc.property(fc.array(fc.tuple(fc.nat(5), fc.nat(5))), (links) => {
     const graph = new Graph();
     const made = [];
@@ -116,7 +116,7 @@ test('a group is as deep as its longest chain of parents, in whatever order they
       for (const name of made.flat()) expect(graph.groups.get(`${name}`).depth).toBe(depth(name));
     }
   });
-  fuzz(property, 200);
+  await fuzz(property, 200);
 });
 
 test('a very long name or value is read', () => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseKeyValues } from '#shared/playbook/key-values.ts';
 import { quote, split } from '#shared/python/shlex.ts';
@@ -23,7 +23,7 @@ test('spaces inside Jinja do not part arguments', () => {
   expect(pairs.get('a').at.column).toBe(12);
 });
 
-test('any text splits or is refused with its position', () => {
+test('any text splits or is refused with its position', async () => {
   const pieces = fc.constantFrom(...'a¦=¦ ¦\n¦"¦\'¦\\¦{{¦}}¦{%¦%}¦{#¦\\x¦\\UFFFFFFFF¦creates='.split('¦'));
   const splits = (parts, commandLike) => {
     try {
@@ -32,10 +32,10 @@ test('any text splits or is refused with its position', () => {
       return error instanceof ParseError && error.at === at;
     }
   };
-  fuzz(fc.property(fc.array(pieces, { maxLength: 14 }), fc.boolean(), splits), 5000);
+  await fuzz(fc.property(fc.array(pieces, { maxLength: 14 }), fc.boolean(), splits), 5000);
 });
 
-test('pairs that are written out are read back', () => {
+test('pairs that are written out are read back', async () => {
   const text = fc.array(fc.constantFrom(...'aé= \n\t#,', '{{ a }}'), { maxLength: 8 }).map((parts) => parts.join(''));
   const value = fc.oneof(
     fc.tuple(text, fc.constantFrom('"', "'")).map(([inner, mark]) => [mark + inner + mark, inner]),
@@ -47,11 +47,11 @@ test('pairs that are written out are read back', () => {
       values.map(([, read], index) => [`k${index}`, read]),
     );
   });
-  fuzz(property, 300);
+  await fuzz(property, 300);
 });
 
-test('shell words survive quoting and splitting', () => {
-  fuzz(
+test('shell words survive quoting and splitting', async () => {
+  await fuzz(
     fc.property(fc.array(fc.string()), (words) => void expect(split(words.map(quote).join(' '))).toEqual(words)),
     100,
   );

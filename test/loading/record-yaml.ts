@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { loadYaml } from '#shared/yaml/load.ts';
 import { describeValue } from './describe.ts';
 
@@ -114,7 +114,7 @@ function ours(text) {
   }
 }
 
-const texts = [...new Set(fc.sample(values, { numRuns: count * 2, seed }))]
+const texts = [...new Set(await fc.sample(values, { numRuns: count * 2, seed }))]
   .filter((text) => !/\{[{%#]/.test(text))
   .slice(0, count);
 const theirs = askAnsible(texts);

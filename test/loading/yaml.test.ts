@@ -1,6 +1,6 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { diskParseCache, forgetParsed } from '#agent/project/parse-cache.ts';
 import { ParseError } from '#shared/source/error.ts';
@@ -82,11 +82,11 @@ test.each(['*hunter2', '!hunter2 x', '"a" hunter2', '|hunter2', '"\\hunter2"', '
   },
 );
 
-test('any text loads or is refused with a position', () => {
+test('any text loads or is refused with a position', async () => {
   const pieces = fc.constantFrom(
     ...'a¦1¦: ¦- ¦? ¦\n¦\n  ¦ ¦\t¦[¦]¦{¦}¦,¦"¦\'¦\\¦|¦>2¦&a ¦*a¦!unsafe ¦<<¦#¦---\n¦%'.split('¦'),
   );
-  fuzz(
+  await fuzz(
     fc.property(fc.array(pieces, { maxLength: 14 }), (parts) => void refusal(parts.join(''))),
     3000,
   );

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { resolveMode } from '#agent/module/mode.ts';
 import { Unsupported } from '#shared/source/error.ts';
@@ -134,7 +134,7 @@ describe('an edit keeps the bytes that it does not touch', () => {
 
   test('adding a line to any bytes and removing it gives them back', async () => {
     const { run, read, folder } = setUp();
-    const property = fc.asyncProperty(fc.uint8Array({ maxLength: 60 }), async (bytes) => {
+    const property = fc.property(fc.uint8Array({ maxLength: 60 }), async (bytes) => {
       const content = `${Buffer.from(bytes).toString('latin1')}\n`;
       writeFileSync(join(folder, 'f'), content, 'latin1');
       for (const state of ['present', 'absent']) await run('lineinfile', { path: 'f', line: 'the line', state });
@@ -144,13 +144,13 @@ describe('an edit keeps the bytes that it does not touch', () => {
   });
 });
 
-test('a symbolic mode comes to what chmod makes of it', () => {
+test('a symbolic mode comes to what chmod makes of it', async () => {
   const clause = fc.tuple(
     fc.constantFrom('u', 'g', 'o', 'a', 'ug', 'go'),
     fc.constantFrom('+', '-', '='),
     fc.constantFrom('r', 'w', 'rx', 'rwx', 's', 't', 'wX', ''),
   );
-  const samples = fc.sample(fc.tuple(fc.nat(0o777), fc.array(clause, { minLength: 1, maxLength: 3 })), {
+  const samples = await fc.sample(fc.tuple(fc.nat(0o777), fc.array(clause, { minLength: 1, maxLength: 3 })), {
     seed: 1,
     numRuns: 60,
   });

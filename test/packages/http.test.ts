@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { send } from '#agent/host/http.ts';
 import { answerChallenge, netrcLogin } from '#agent/host/http-login.ts';
-import { serve } from '../support/http.ts';
+import { serve, serveTls } from '../support/http.ts';
 import { scratch, towline } from '../support/towline.ts';
 
 test('credentials follow a redirect on the same server, and never to another', async () => {
@@ -59,4 +59,10 @@ test('a request follows 10 redirects', async () => {
   const follow = (count) => send({ url: `${url}/${count}` }, { env: {}, scratch });
   expect((await follow(10)).status).toBe(200);
   expect(await follow(11)).toMatchObject({ status: -1, reason: 'more than 10 redirects' });
+});
+
+test('a server that offers HTTP/2 is spoken to in HTTP/1.1', async () => {
+  const { url } = await serveTls((request, response) => response.end(request.httpVersion));
+  const { reason, file } = await send({ url, validateCerts: false }, { env: {}, scratch });
+  expect([reason, readFileSync(file, 'utf8')]).toEqual(['OK', '1.1']);
 });

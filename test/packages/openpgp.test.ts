@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readKeys } from '#agent/modules/packages/openpgp.ts';
 import { fuzz } from '../support/fuzz.ts';
@@ -23,13 +23,13 @@ test('the newest signature says when a key expires', () => {
   expect(readKeys(fixture('renewed'))[0].parts[0].expires).toBe(Number.POSITIVE_INFINITY);
 });
 
-test('a damaged key is never taken for another one', () => {
+test('a damaged key is never taken for another one', async () => {
   const { bytes } = readKeys(fixture('first'))[0];
   const cut = fc.property(fc.nat(bytes.length), (length) =>
     fingerprints(bytes.subarray(0, length))
       .flat()
       .every((one) => FIRST.includes(one)),
   );
-  fuzz(cut, 100);
+  await fuzz(cut, 100);
   expect(readKeys(Buffer.from('<html>Not found</html>'))).toEqual([]);
 });

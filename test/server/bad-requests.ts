@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { text as readText } from 'node:stream/consumers';
 import { connect } from 'node:tls';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import { hashOf } from '#shared/wire/content.ts';
 import { AGENT_HEADERS } from '#shared/wire/protocol.ts';
@@ -146,7 +146,7 @@ export async function feedBadRequests(fleet, routes, tries) {
     const some =
       process.env.TOWLINE_FUZZ && count
         ? ofMembers
-        : fc.sample(fc.constantFrom(...ofMembers), { seed, numRuns: count });
+        : await fc.sample(fc.constantFrom(...ofMembers), { seed, numRuns: count });
     for (const [index, spoil] of [() => ({}), ...ofWhole, ...some].entries()) {
       const { params, query = '', ...change } = spoil();
       const path = `${url.replace(/:(\w+)/g, (_, name) => params?.[name] ?? names[name])}?${query}`;

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { sqliteFile } from '#server/folder.ts';
 import { SimulatedHost } from '../../bench/simulated-host.ts';
@@ -8,9 +8,8 @@ import { fetchAll, openFleet } from './fleet.ts';
 
 function storeOfFirstRelease(more = '') {
   const folder = scratch();
-  new Sqlite(sqliteFile(folder))
-    .exec(readFileSync(new URL('first-release.sql', import.meta.url), 'utf8') + more)
-    .close();
+  using database = new DatabaseSync(sqliteFile(folder));
+  database.exec(readFileSync(new URL('first-release.sql', import.meta.url), 'utf8') + more);
   return folder;
 }
 

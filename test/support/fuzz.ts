@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** Checks a property on the same inputs in every run, unless FUZZ_SEED and FUZZ_RUNS ask for others. */
 export function fuzz(property, numRuns) {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { everyCommand } from '../support/commands.ts';
 import { bootServer, type ServerHost } from './fleet.ts';
@@ -99,14 +99,14 @@ async function unclear(lines) {
 test('every command answers wrong, empty, truncated and oversized arguments clearly', {
   timeout: 3_000_000,
 }, async () => {
-  const lines = (await everyCommand()).flatMap(({ words, command }, seed) => {
+  const lines = (await everyCommand()).map(async ({ words, command }, seed) => {
     const name = words.join(' ');
     const flags = command.options.filter(({ required }) => required).map(({ long }) => long);
     const slots = [...flags, ...command.registeredArguments.map((argument) => argument.name())];
     const tries =
       slots.length === 0
         ? []
-        : fc.sample(fc.tuple(fc.constantFrom(...slots), fc.constantFrom(...WORDS, ...FILES)), {
+        : await fc.sample(fc.tuple(fc.constantFrom(...slots), fc.constantFrom(...WORDS, ...FILES)), {
             seed,
             numRuns: TRIES * Math.ceil(slots.length / 5),
           });
@@ -123,7 +123,7 @@ test('every command answers wrong, empty, truncated and oversized arguments clea
       ];
     });
   });
-  expect(await unclear(lines)).toEqual([]);
+  expect(await unclear((await Promise.all(lines)).flat())).toEqual([]);
 });
 
 test('a damaged file gets a clear answer from the commands that read it', { timeout: 3_000_000 }, async () => {

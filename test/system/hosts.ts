@@ -24,7 +24,7 @@ async function must(...args) {
 /** Makes Debian packages installable inside the hosts. Call it before booting them. */
 export const stock = (...packages) => must('stock', ...packages);
 
-/** Boots a Debian host with real systemd. Unless it is `bare`, this checkout's build is on its PATH as `towline`. */
+/** Boots a Debian host with real systemd, and this checkout's build as `towline`. A `bare` one lacks even Node's libraries. */
 export async function boot(role, { mounts = [], bare = false } = {}) {
   const name = `${role}-${process.pid}`;
   const product = bare ? [] : [`${ROOT}:/mnt/product`, `${realpathSync(process.execPath)}:/mnt/node`];
@@ -47,8 +47,8 @@ export async function boot(role, { mounts = [], bare = false } = {}) {
     reboot: () => must('reboot', name),
     down: () => must('down', name),
   };
-  if (!bare)
-    host.write('/usr/local/bin/towline', '#!/bin/sh\nexec /mnt/node /mnt/product/dist/towline.cjs "$@"\n', 0o755);
+  if (bare) await host.sh('dpkg --purge libatomic1');
+  else host.write('/usr/local/bin/towline', '#!/bin/sh\nexec /mnt/node /mnt/product/dist/towline.cjs "$@"\n', 0o755);
   return host;
 }
 

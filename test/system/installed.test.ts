@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { ROOT, scratch } from '../support/towline.ts';
 
 async function sh(script, cwd, env = {}) {
@@ -12,13 +12,14 @@ async function sh(script, cwd, env = {}) {
   return (await promisify(execFile)('bash', ['-ec', script], { cwd, env: { ...own, ...env } })).stdout.trim();
 }
 
-async function condaNode(name, spec) {
-  const prefix = join(tmpdir(), `towline-${name}-node`);
+async function condaNode(spec) {
+  const prefix = join(tmpdir(), `towline-${spec.replace('=', '-')}`);
   if (!existsSync(join(prefix, 'bin/npm'))) await sh(`micromamba create -yq -p ${prefix} -c conda-forge ${spec}`, ROOT);
   return prefix;
 }
 
-const currentNode = () => condaNode('current', 'nodejs');
+const currentNode = () => condaNode('nodejs');
+const oldestNode = () => condaNode('nodejs=26.1');
 const ownNode = async () => dirname(dirname(realpathSync(process.execPath)));
 
 /** A copy of the work tree, since npm builds anew, and other tests are running this checkout's build. */
@@ -58,28 +59,12 @@ towline publish -e out=$PWD/../pulled
 towline agent once
 towline status`;
 
-/**
- * Compiling SQLite's addon takes most of an install's time. So each build of it is kept here, under the name of the
- * download that its installer would look for, and only the first install on another Node than the checkout's compiles.
- */
-const prebuilds = mkdtempSync(join(tmpdir(), 'towline-prebuilds-'));
-afterAll(() => rmSync(prebuilds, { recursive: true }));
-
-const keepAddon = (towline, env = {}) =>
-  sh(
-    `name=$(node -p '"v" + require("./package.json").version + "-node-v" + process.versions.modules + "-linux-" + process.arch')
-    tar -czf ${prebuilds}/better-sqlite3-$name.tar.gz build/Release/better_sqlite3.node`,
-    join(towline, 'node_modules/better-sqlite3'),
-    env,
-  );
-
-beforeAll(() => keepAddon(ROOT));
-
 test.for([
   ['a git URL', 'the current Node', gitUrl, currentNode],
   ['a tarball', 'the current Node', tarball, currentNode],
   ['a git URL', 'this Node', gitUrl, ownNode],
   ['a tarball', 'this Node', tarball, ownNode],
+  ['a tarball', 'the oldest Node', tarball, oldestNode],
 ] as const)(
   'installed from %s, it runs a playbook and a fleet on %s',
   { timeout: 900_000 },
@@ -91,26 +76,19 @@ test.for([
       TOWLINE_SERVER_DIR: join(folder, 'server'),
       TOWLINE_AGENT_DIR: join(folder, 'agent'),
       XDG_CACHE_HOME: join(folder, 'cache'),
-      npm_config_nodedir: prefix,
-      npm_config_better_sqlite3_local_prebuilds: prebuilds,
-      // Where npm cannot download SQLite's addon it compiles it, and most of that time is the optimiser's.
-      CFLAGS: '-O0',
-      CXXFLAGS: '-O0',
-      JOBS: 'max',
     };
     await sh(`npm install --global --prefix ${folder} ${await source()}`, folder, env);
     expect(await sh(MAIN_JOB, join(folder, 'site'), env)).toMatch(/^web1 +changed/m);
     for (const file of ['applied', 'pulled']) expect(readFileSync(join(folder, file), 'utf8')).toBe('web1 2');
     const installed = join(folder, 'lib/node_modules/towline');
     expect(readFileSync(join(installed, 'dist/LICENCES.txt'), 'utf8')).toContain('nunjucks');
-    await keepAddon(installed, env);
   },
 );
 
-test('the oldest Node runs it, and its cache survives an update of Node and a step back', {
+test('the code cache survives an update of Node and a step back', {
   timeout: 300_000,
 }, async () => {
-  const [oldest, later] = [await condaNode('oldest', 'nodejs=20.19'), await condaNode('later', 'nodejs=20.20')];
+  const [oldest, later] = [await oldestNode(), await currentNode()];
   const folder = scratch(PROJECT);
   // Root's cache is the machine's, so the command runs as another user.
   await sh(`cp -r ${ROOT}/dist . && chown -R nobody . && chmod -R a+rX ${oldest} ${later}`, folder);
@@ -119,4 +97,12 @@ test('the oldest Node runs it, and its cache survives an update of Node and a st
     expect(await sh(command, folder, { XDG_CACHE_HOME: `${folder}/cache` })).toContain('can be published');
   }
   expect(existsSync(`${folder}/cache/towline/code/command-check.cjs`)).toBe(true);
+});
+
+test('a Node that is too old is named', async () => {
+  const node = `${await condaNode('nodejs=20.19')}/bin/node`;
+  await expect(sh(`${node} dist/towline.cjs check`, ROOT)).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^towline: this needs Node 26 or later, and \S+ is v20\.19\.\d+\n$/),
+  });
 });

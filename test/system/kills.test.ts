@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { bootServer, localStatus, playbook } from './fleet.ts';
 
@@ -60,7 +60,7 @@ test(`${KILLS} kills at random points leave no partial file, no stale lock and n
   });
   let [hits, owing] = [0, 0];
   reset();
-  for (const { at, victim, again } of fc.sample(round, { seed: 6, numRuns: KILLS * 10 })) {
+  for (const { at, victim, again } of await fc.sample(round, { seed: 6, numRuns: KILLS * 10 })) {
     if ((await host.sh(`bash /root/killer ${((at / 1000) * seconds).toFixed(3)} ${victim}`)) === 'hit') hits++;
     expect(ages('conf')).not.toContain('partial');
     if (ages('conf').join() !== ages('loaded').join()) owing++;

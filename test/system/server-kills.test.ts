@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sqliteFile } from '#server/folder.ts';
 import { spawnTowline, startServer } from '../support/server.ts';
-import { ROOT, scratch } from '../support/towline.ts';
+import { scratch } from '../support/towline.ts';
 import { Postgres } from './postgres.ts';
 
 let postgres: Postgres;
@@ -66,8 +66,8 @@ test.each(DATABASES)(
 
 /** Makes the server kill itself as it prepares or sends a statement that matches KILL_AT. */
 const KILLER = `
-const Sqlite = require(${JSON.stringify(join(ROOT, 'node_modules/better-sqlite3'))});
-for (const [{ prototype }, method] of [[Sqlite, 'prepare'], [require('node:net').Socket, 'write']]) {
+const { DatabaseSync } = require('node:sqlite');
+for (const [{ prototype }, method] of [[DatabaseSync, 'prepare'], [require('node:net').Socket, 'write']]) {
   const original = prototype[method];
   prototype[method] = function (text, ...rest) {
     if (new RegExp(process.env.KILL_AT).test(text)) process.kill(process.pid, 'SIGKILL');
@@ -94,6 +94,6 @@ describe.each(DATABASES)('on %s', (name, database) => {
     await server.enrol('web1');
     await server.stop();
     if (name === 'SQLite')
-      expect(new Sqlite(sqliteFile(folder)).pragma('integrity_check', { simple: true })).toBe('ok');
+      expect(new DatabaseSync(sqliteFile(folder)).prepare('pragma integrity_check').get().integrity_check).toBe('ok');
   });
 });

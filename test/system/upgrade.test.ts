@@ -50,10 +50,10 @@ test('a host with no matching runtime is told so, and is left as it was', async 
 });
 
 test('an added runtime is handed out, and one that is not self-contained is refused', async () => {
-  await server.sh(`mkdir -p /srv/node-v20.19.0-linux-x64/bin; cd /srv; cp /mnt/node node-v20.19.0-linux-x64/bin/node
-    echo marked >> node-v20.19.0-linux-x64/bin/node; tar -cf node.tar node-v20.19.0-linux-x64
+  await server.sh(`mkdir -p /srv/node-v26.1.0-linux-x64/bin; cd /srv; cp /mnt/node node-v26.1.0-linux-x64/bin/node
+    echo marked >> node-v26.1.0-linux-x64/bin/node; tar -cf node.tar node-v26.1.0-linux-x64
     towline server add-runtime node.tar`);
-  const [hash] = (await server.sh('sha256sum /srv/node-v20.19.0-linux-x64/bin/node')).split(' ');
+  const [hash] = (await server.sh('sha256sum /srv/node-v26.1.0-linux-x64/bin/node')).split(' ');
   expect(await server.sh('curl -fsk https://localhost:7373/install')).toContain(`runtime=${hash}`);
   expect((await server.attempt('towline server add-runtime /bin/sh')).stderr).toContain('not a self-contained Node');
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { repr } from '#shared/python/repr.ts';
 import { TowlineError } from '#shared/source/error.ts';
@@ -28,8 +28,8 @@ const { value } = fc.letrec((tie) => ({
   ),
 }));
 
-test('data keeps its types and its order', () => {
-  fuzz(
+test('data keeps its types and its order', async () => {
+  await fuzz(
     fc.property(value, (given) => repr(decodeData(sent(encode(given)))) === repr(given)),
     300,
   );
@@ -93,7 +93,7 @@ function isInert(given) {
   return given !== OMIT && ![Template, Secret, Withheld, Undefined].some((kind) => given instanceof kind);
 }
 
-test('whatever a host sends is refused clearly, or is inert data that can be stored and read again', () => {
+test('whatever a host sends is refused clearly, or is inert data that can be stored and read again', async () => {
   const outcomes = new Set();
   const property = fc.property(damaged, (encoded) => {
     let decoded: unknown;
@@ -106,6 +106,6 @@ test('whatever a host sends is refused clearly, or is inert data that can be sto
     outcomes.add('read');
     return isInert(decoded) && repr(decodeData(sent(encode(decoded)))) === repr(decoded);
   });
-  fuzz(property, 2000);
+  await fuzz(property, 2000);
   expect(outcomes.size).toBe(2);
 }, 600_000);
