@@ -1,4 +1,4 @@
-// Measures a real agent against a real server on loopback. Usage: npx tsx bench/agent.ts [--runs N] [--idle SECONDS] [--megabytes N]
+// Measures a real agent against a real server on loopback. Usage: node bench/agent.ts [--runs N] [--idle SECONDS] [--megabytes N]
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';

@@ -1,4 +1,4 @@
-// Runs large jobs at two sizes, to show that time grows in step. Usage: npx tsx bench/growth.ts [--scale N] [JOB...]
+// Runs large jobs at two sizes, to show that time grows in step. Usage: node bench/growth.ts [--scale N] [JOB...]
 import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,4 +1,4 @@
-// Times a run on a converged test host, beside other tools. Needs root. Usage: npx tsx bench/peers.ts [--scale N] [PEER...]
+// Times a run on a converged test host, beside other tools. Needs root. Usage: node bench/peers.ts [--scale N] [PEER...]
 // Ansible takes part if ANSIBLE_PREFIX names the virtual or conda environment that holds it.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';

@@ -1,4 +1,4 @@
-// Times how long it takes to work out every host's share of a large fleet. Usage: npx tsx bench/scoping.ts [HOSTS]
+// Times how long it takes to work out every host's share of a large fleet. Usage: node bench/scoping.ts [HOSTS]
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -13,6 +13,8 @@ const POLL_MS = 50_000;
  * its report goes out, and its next poll begins. New content is fetched, and reported on a new connection.
  */
 export class SimulatedDaemon extends SimulatedHost {
+  private readonly connect: () => Dispatcher;
+  private readonly tasks: TaskReport[];
   /** The moments, by `performance.now()`, at which runs are due. */
   readonly due: number[] = [];
   /** For each of those, how long after it the report was acknowledged. */
@@ -20,13 +22,10 @@ export class SimulatedDaemon extends SimulatedHost {
   turnedAway = 0;
   private stopped = false;
 
-  constructor(
-    name: string,
-    invitation: Invitation,
-    private readonly connect: () => Dispatcher,
-    private readonly tasks: TaskReport[],
-  ) {
+  constructor(name: string, invitation: Invitation, connect: () => Dispatcher, tasks: TaskReport[]) {
     super(name, invitation, connect());
+    this.connect = connect;
+    this.tasks = tasks;
   }
 
   /** Until it is stopped. */

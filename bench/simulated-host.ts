@@ -15,16 +15,18 @@ export interface Answer {
 
 /** An agent's side of the real protocol, with no host behind it. */
 export class SimulatedHost {
+  readonly name: string;
+  private readonly invitation: Invitation;
+  line: Dispatcher;
   credential: string = randomBytes(32).toString('base64url');
   boot: string = randomUUID();
   manifest: Manifest | undefined;
   trust: Trust;
 
-  constructor(
-    readonly name: string,
-    private readonly invitation: Invitation,
-    public line: Dispatcher,
-  ) {
+  constructor(name: string, invitation: Invitation, line: Dispatcher) {
+    this.name = name;
+    this.invitation = invitation;
+    this.line = line;
     this.trust = invitation.trust;
   }
 

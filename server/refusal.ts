@@ -2,11 +2,10 @@ import { TowlineError } from '#shared/source/error.ts';
 
 /** A request that is turned down with a particular HTTP status. Any other TowlineError is a 400. */
 export class Refusal extends TowlineError {
-  constructor(
-    readonly status: number,
-    message: string,
-    hint?: string,
-  ) {
+  readonly status: number;
+
+  constructor(status: number, message: string, hint?: string) {
     super(message, { hint });
+    this.status = status;
   }
 }

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { ROOT } from './support/towline.ts';
 
 test('the demo converges three agents, and leaves nothing behind', { timeout: 90_000 }, async () => {
-  const demo = spawn(process.execPath, ['--import', 'tsx', 'scripts/demo.ts'], { cwd: ROOT });
+  const demo = spawn(process.execPath, ['scripts/demo.ts'], { cwd: ROOT });
   onTestFinished(() => void demo.kill());
   let output = '';
   for (const stream of [demo.stdout, demo.stderr]) stream.on('data', (chunk) => (output += chunk));

@@ -19,9 +19,12 @@ function dictOf(raw: Raw | undefined): RawDict {
 
 /** Collects every way in which some values break a role's argument spec. */
 class Validation {
+  private readonly evaluate: Evaluate;
   readonly errors: string[] = [];
 
-  constructor(private readonly evaluate: Evaluate) {}
+  constructor(evaluate: Evaluate) {
+    this.evaluate = evaluate;
+  }
 
   private typed(name: string, type: string, value: Value): Value | undefined {
     if (!CHECKED.has(type)) return value;

@@ -17,21 +17,21 @@ import { bootId } from './processes.ts';
 
 /** The server did not answer, or cannot now. The same request may work later. */
 export class Unavailable extends TowlineError {
-  constructor(
-    message: string,
-    readonly retryAfterMs: number = 0,
-  ) {
+  readonly retryAfterMs: number;
+
+  constructor(message: string, retryAfterMs: number = 0) {
     super(message);
+    this.retryAfterMs = retryAfterMs;
   }
 }
 
 /** The server understood, and said no. */
 export class Refusal extends TowlineError {
-  constructor(
-    message: string,
-    readonly status: number,
-  ) {
+  readonly status: number;
+
+  constructor(message: string, status: number) {
     super(message, { hint: status === 401 ? "Join again with a new string from 'towline token HOST'." : undefined });
+    this.status = status;
   }
 }
 
@@ -77,17 +77,19 @@ async function readAnswer(body: AsyncIterable<Buffer>): Promise<unknown> {
 
 /** The agent's line to its server. */
 export class Client {
+  private current: Identity;
+  /** How long the server may keep silent, before an answer or in the middle of one. */
+  private readonly patienceMs: number;
   private dispatcher: Dispatcher | undefined;
   /** The server's clock minus ours, as last seen. */
   skewMs = 0;
   /** The server's version, as its last answer to a manifest request gave it. */
   serverVersion: string | undefined;
 
-  constructor(
-    private current: Identity,
-    /** How long the server may keep silent, before an answer or in the middle of one. */
-    private readonly patienceMs: number = 15_000,
-  ) {}
+  constructor(current: Identity, patienceMs: number = 15_000) {
+    this.current = current;
+    this.patienceMs = patienceMs;
+  }
 
   get identity(): Identity {
     return this.current;

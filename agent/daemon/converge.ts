@@ -42,6 +42,7 @@ function whyUnsendable(exports: Encoded): string | undefined {
 
 /** One job, from its content to its report. */
 export class Convergence {
+  private readonly job: Job;
   readonly recorder: Recorder = new Recorder();
   private history: History = {};
   private safeguards: Unattended | undefined;
@@ -49,7 +50,9 @@ export class Convergence {
   /** This very content has converged before, so what changes now has drifted since. */
   private repairing = false;
 
-  constructor(private readonly job: Job) {}
+  constructor(job: Job) {
+    this.job = job;
+  }
 
   async run(): Promise<Letter> {
     let ending: Ending;

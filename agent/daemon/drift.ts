@@ -24,6 +24,7 @@ function identityOf(folder: string): string | undefined {
 
 /** Watches the folders of managed paths. An event only means "look again": a run is asked for if a path differs. */
 export class DriftWatch {
+  private readonly onDrift: () => void;
   private managed: Managed = new Map();
   private readonly watches = new Map<string, { identity: string; watcher: FSWatcher; names: Set<string> }>();
   private readonly falseAlarms = new Map<string, { count: number; mutedUntil: number }>();
@@ -34,7 +35,9 @@ export class DriftWatch {
   private busy = false;
   private complained = false;
 
-  constructor(private readonly onDrift: () => void) {}
+  constructor(onDrift: () => void) {
+    this.onDrift = onDrift;
+  }
 
   /** The agent's own changes are no drift. */
   suspend(): void {

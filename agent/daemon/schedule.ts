@@ -42,11 +42,14 @@ export async function runTimes(cron: string, host: string): Promise<number[]> {
 
 /** Calls `onTick` at each of a host's run times. */
 export class Ticker {
+  private readonly onTick: () => void;
   private awaited: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   private following: { cron: string; host: string } | undefined;
 
-  constructor(private readonly onTick: () => void) {}
+  constructor(onTick: () => void) {
+    this.onTick = onTick;
+  }
 
   /** When the next one is, if that is known. It is not once the clock has jumped past it, as after a suspend. */
   get next(): number | undefined {

@@ -40,12 +40,16 @@ export function documentsIn(folder: string): string[] {
 
 /** One JSON file of the agent's state. */
 export class Stored<T> {
-  constructor(
-    readonly name: string,
-    private readonly keeping: Keeping,
-    /** A file whose value lacks one of these is damaged. */
-    private readonly required: readonly (keyof NonNullable<T>)[] = [],
-  ) {}
+  readonly name: string;
+  private readonly keeping: Keeping;
+  /** A file whose value lacks one of these is damaged. */
+  private readonly required: readonly (keyof NonNullable<T>)[];
+
+  constructor(name: string, keeping: Keeping, required: readonly (keyof NonNullable<T>)[] = []) {
+    this.name = name;
+    this.keeping = keeping;
+    this.required = required;
+  }
 
   read(): T | undefined {
     for (const base of [overflowFolder(), agentFolder()]) {

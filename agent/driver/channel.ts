@@ -20,15 +20,15 @@ export function portable(value: Value): Value {
 
 /** Calls in both directions between two of our processes. */
 export class Channel<Theirs extends Calls> {
+  private readonly output: Writable;
+  private readonly ours: Calls;
   private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   private lastId = 0;
   private ended: Error | undefined;
 
-  constructor(
-    input: Readable,
-    private readonly output: Writable,
-    private readonly ours: Calls,
-  ) {
+  constructor(input: Readable, output: Writable, ours: Calls) {
+    this.output = output;
+    this.ours = ours;
     const unframer = new Unframer();
     input.on('data', (piece: Buffer) => {
       for (const message of unframer.take(piece)) void this.receive(message as Message);

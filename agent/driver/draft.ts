@@ -32,15 +32,16 @@ export async function pour(host: LocalHost, content: Content, fd: number): Promi
 
 /** A new file beside the one that it may replace, private until it is given its attributes. */
 export class Draft {
+  private readonly host: LocalHost;
+  private readonly destination: string;
   private readonly fd: number;
   /** Through the pinned folder. */
   private readonly entry: string;
   private placed = false;
 
-  constructor(
-    private readonly host: LocalHost,
-    private readonly destination: string,
-  ) {
+  constructor(host: LocalHost, destination: string) {
+    this.host = host;
+    this.destination = destination;
     this.entry = join(dirname(destination), draftName(destination));
     this.fd = openSync(this.entry, 'wx', 0o600);
   }

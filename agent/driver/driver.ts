@@ -27,6 +27,8 @@ function makeFolder(path: string): void {
 
 /** Carries out one task's changes. It alone knows about check mode, diffs and the observer. */
 export class Driver {
+  private readonly host: LocalHost;
+  private readonly invocation: Invocation;
   changed = false;
   private readonly shown: Diff[] = [];
   /** Ansible shows all that happens to one path, other than to its content, as one diff. */
@@ -35,10 +37,10 @@ export class Driver {
   private linked: string | undefined;
   private readonly unsynced = new Set<string>();
 
-  constructor(
-    private readonly host: LocalHost,
-    private readonly invocation: Invocation,
-  ) {}
+  constructor(host: LocalHost, invocation: Invocation) {
+    this.host = host;
+    this.invocation = invocation;
+  }
 
   get diffs(): Diff[] {
     return [...this.shown, ...[...this.states.values()].map((state) => stateDiff(state))];

@@ -14,14 +14,16 @@ import { failureResult } from './result.ts';
 
 /** An invocation's task and observer, with each of their errors noted, and open questions settled before any change. */
 class Noted implements TaskContext, ChangeObserver {
+  private readonly task: TaskContext;
+  private readonly observer: ChangeObserver;
+  private readonly readings: Readings;
   readonly errors: unknown[] = [];
   readonly resultUnread: boolean | undefined;
 
-  constructor(
-    private readonly task: TaskContext,
-    private readonly observer: ChangeObserver,
-    private readonly readings: Readings,
-  ) {
+  constructor(task: TaskContext, observer: ChangeObserver, readings: Readings) {
+    this.task = task;
+    this.observer = observer;
+    this.readings = readings;
     this.resultUnread = task.resultUnread;
   }
 

@@ -10,14 +10,18 @@ import type { Scopes, Secrecy } from '#shared/variables/scopes.ts';
 
 /** A level's keywords, evaluated for one host. */
 export class Evaluation {
+  private readonly scopes: Scopes;
+  readonly level: Level;
+  readonly ladder: Ladder;
+  readonly secrecy: Secrecy;
   private made: Templar | undefined;
 
-  private constructor(
-    private readonly scopes: Scopes,
-    readonly level: Level,
-    readonly ladder: Ladder,
-    readonly secrecy: Secrecy,
-  ) {}
+  private constructor(scopes: Scopes, level: Level, ladder: Ladder, secrecy: Secrecy) {
+    this.scopes = scopes;
+    this.level = level;
+    this.ladder = ladder;
+    this.secrecy = secrecy;
+  }
 
   static of(scopes: Scopes, level: Level, host?: string): Evaluation {
     return new Evaluation(scopes, level, scopes.ladder(level, host), { secret: false });

@@ -41,9 +41,12 @@ function extend(whole: Whole, { value, omitted }: NonNullable<Growing['pending']
  * they add is evaluated. Whatever else reads `all` gets a copy, made when it does.
  */
 export class Growth {
+  private readonly task: Task;
   private readonly growing = new Map<Scalar, Growing>();
 
-  private constructor(private readonly task: Task) {}
+  private constructor(task: Task) {
+    this.task = task;
+  }
 
   /** For a loop of whose turns only the last one's values are ever read. */
   static of(task: Task): Growth | undefined {

@@ -13,13 +13,15 @@ function withDependencies(role: Role): Role[] {
 
 /** The `library` folders of a run. As in Ansible, once a role is loaded its modules serve every later task. */
 export class Libraries {
+  private readonly loading: Loading;
+  private readonly python: boolean;
   private readonly met = new WeakSet<Level>();
   private places: ForeignPlaces | undefined;
 
-  constructor(
-    private readonly loading: Loading,
-    private readonly python: boolean,
-  ) {}
+  constructor(loading: Loading, python: boolean) {
+    this.loading = loading;
+    this.python = python;
+  }
 
   placesFor(task: Level): ForeignPlaces {
     const play = playOf(task);

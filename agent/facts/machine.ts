@@ -17,12 +17,14 @@ export function orNothing<T>(read: () => T): T | undefined {
 
 /** Where facts are read. /proc and /sys refuse reads in many ways, and each only means that there is no such fact. */
 export class Machine {
+  readonly environment: Readonly<Record<string, string>>;
+  readonly timeoutSeconds: number;
   private readonly outputs = new Map<string, string | undefined>();
 
-  constructor(
-    readonly environment: Readonly<Record<string, string>>,
-    readonly timeoutSeconds: number = 10,
-  ) {}
+  constructor(environment: Readonly<Record<string, string>>, timeoutSeconds: number = 10) {
+    this.environment = environment;
+    this.timeoutSeconds = timeoutSeconds;
+  }
 
   exists(path: string): boolean {
     return existsSync(path);

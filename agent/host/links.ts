@@ -90,10 +90,13 @@ export function openChecked(path: string, flags: number, purpose: Purpose): numb
 
 /** Holds on to a file or folder. `path` keeps meaning it, whatever is renamed or replaced around it. */
 export class Pin {
-  private constructor(
-    readonly path: string,
-    private readonly fd?: number,
-  ) {}
+  readonly path: string;
+  private readonly fd: number | undefined;
+
+  private constructor(path: string, fd?: number) {
+    this.path = path;
+    this.fd = fd;
+  }
 
   /** The folder that `path` is in. */
   static folderOf(path: string): Pin {

@@ -50,15 +50,24 @@ function openToRead(path: string): number {
 
 /** This machine, for the length of one task. */
 export class LocalHost implements Host {
+  readonly env: Readonly<Record<string, string>>;
+  readonly readings: Readings;
+  readonly manages: (path: string) => void;
+  readonly signal: AbortSignal | undefined;
   private folders: Map<string, string> | undefined;
   private staged = 0;
 
   constructor(
-    readonly env: Readonly<Record<string, string>>,
-    readonly readings: Readings,
-    readonly manages: (path: string) => void,
-    readonly signal?: AbortSignal,
-  ) {}
+    env: Readonly<Record<string, string>>,
+    readings: Readings,
+    manages: (path: string) => void,
+    signal?: AbortSignal,
+  ) {
+    this.env = env;
+    this.readings = readings;
+    this.manages = manages;
+    this.signal = signal;
+  }
 
   get uid(): number {
     return process.getuid?.() ?? 0;

@@ -39,11 +39,11 @@ export function defineModule<P extends Params>(module: Module<P>): Module<P> {
 
 /** A task's failure, with the result keys that go with it. */
 export class Failure extends TowlineError {
-  constructor(
-    message: string,
-    readonly result: Result | Dict = {},
-  ) {
+  readonly result: Result | Dict;
+
+  constructor(message: string, result: Result | Dict = {}) {
     super(message);
+    this.result = result;
   }
 }
 

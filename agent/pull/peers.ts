@@ -12,14 +12,14 @@ const FACTS = 'ansible_facts';
 
 /** Other hosts' variables, as far as they were sent. */
 export class SentPeers {
+  private readonly root: string;
+  private readonly inventory: Inventory;
   private readonly peers: ReadonlyMap<string, Peer>;
   private readonly decoded = new Map<string, RawDict>();
 
-  constructor(
-    peers: Peers,
-    private readonly root: string,
-    private readonly inventory: Inventory,
-  ) {
+  constructor(peers: Peers, root: string, inventory: Inventory) {
+    this.root = root;
+    this.inventory = inventory;
     this.peers = new Map(peers.map((peer) => [peer.name, peer]));
   }
 

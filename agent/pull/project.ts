@@ -24,15 +24,16 @@ import { diskParseCache } from '../project/parse-cache.ts';
 
 /** The project as a host has it: every name can be found, and only what was sent can be read. */
 export class SentFiles implements ProjectFiles {
+  private readonly content: Content;
+  private readonly root: string;
   /** Paths outside the project that tasks in the controller's place have made in this run. */
   readonly staged: Set<string> = new Set();
   private readonly sent: ReadonlySet<string>;
   private index: FolderIndex | undefined;
 
-  constructor(
-    private readonly content: Content,
-    private readonly root: string,
-  ) {
+  constructor(content: Content, root: string) {
+    this.content = content;
+    this.root = root;
     this.sent = new Set(content.tree.files.map(({ path }) => join(root, path)));
   }
 

@@ -35,18 +35,22 @@ function refuse({ message, hint }: { message: string; hint: string }, at?: Posit
 
 /** One host of a fleet, in the place of the controller that the project was written for. */
 export class FleetStage implements Stage {
+  private readonly content: Content;
+  private readonly root: string;
+  private readonly host: string;
+  private readonly files: SentFiles;
+  private readonly inventory: SentInventory;
   readonly outside: Outside;
   private readonly peers: SentPeers;
   /** Whom the current play runs as: the host, or the localhost of a play that each host runs. */
   private actor: string;
 
-  constructor(
-    private readonly content: Content,
-    private readonly root: string,
-    private readonly host: string,
-    private readonly files: SentFiles,
-    private readonly inventory: SentInventory,
-  ) {
+  constructor(content: Content, root: string, host: string, files: SentFiles, inventory: SentInventory) {
+    this.content = content;
+    this.root = root;
+    this.host = host;
+    this.files = files;
+    this.inventory = inventory;
     this.outside = sentOutside(content, root, files);
     this.peers = new SentPeers(content.peers, root, inventory);
     this.actor = host;

@@ -16,6 +16,10 @@ const WHY: Readonly<Record<OnceForm, string>> = {
 
 /** Keeps the timer from repeating what was written to run once. */
 export class HeldTasks {
+  private readonly setting: Setting;
+  private readonly journal: Journal;
+  /** Whether this revision has had its one run. */
+  private readonly settled: boolean;
   readonly runTime: RunTimeNames;
   /** The run-once tasks that this run has passed. A change that comes after them is no reason for them to run. */
   private readonly passed = new Set<string>();
@@ -24,12 +28,10 @@ export class HeldTasks {
   private before: Journal['stirred'] | undefined;
   private following = false;
 
-  constructor(
-    private readonly setting: Setting,
-    private readonly journal: Journal,
-    /** Whether this revision has had its one run. */
-    private readonly settled: boolean,
-  ) {
+  constructor(setting: Setting, journal: Journal, settled: boolean) {
+    this.setting = setting;
+    this.journal = journal;
+    this.settled = settled;
     this.runTime = new RunTimeNames((task, name) => setting.scopes.ladder(task, setting.job.host).get(name));
   }
 

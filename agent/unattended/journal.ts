@@ -29,10 +29,13 @@ export function pendingTopics(): string[] {
 
 /** What a run has begun and a later one must finish. An addition is on the disk before the change that it stands for. */
 export class Journal {
+  private readonly readOnly: boolean;
   private entries: Entries = stored.read() ?? { intents: [], stirred: {} };
 
   /** A check run reads the journal, and leaves it as it is. */
-  constructor(private readonly readOnly: boolean) {}
+  constructor(readOnly: boolean) {
+    this.readOnly = readOnly;
+  }
 
   get intents(): readonly Intent[] {
     return this.entries.intents;

@@ -7,12 +7,15 @@ import { lstat } from '../host/links.ts';
 
 /** Collects the paths that a run keeps, each as it was when the run knew it to be right. */
 export class ManagedPaths {
+  private readonly sweepBefore: number | undefined;
   private readonly paths: Managed = new Map();
   private readonly swept = new Set<string>();
   private opaque = false;
 
   /** Drafts from before `sweepBefore` were left by a run that was killed. */
-  constructor(private readonly sweepBefore: number | undefined) {}
+  constructor(sweepBefore: number | undefined) {
+    this.sweepBefore = sweepBefore;
+  }
 
   add(path: string, content: boolean): void {
     if (/^\/(proc|sys|dev)\//.test(path)) return;

@@ -21,6 +21,9 @@ function shownTopic(topic: string, task: Task | undefined, listeners: readonly T
 
 /** Sees that no handler is lost, and that no file stays on which its handler failed. */
 export class Notifications {
+  private readonly setting: Setting;
+  private readonly journal: Journal;
+  private readonly undo: Undo | undefined;
   readonly restored: string[] = [];
   /** What earlier runs left, and this one has not notified again yet. */
   private readonly inherited: Set<Intent>;
@@ -28,11 +31,10 @@ export class Notifications {
   private fresh: Intent[] = [];
   private changedFile = false;
 
-  constructor(
-    private readonly setting: Setting,
-    private readonly journal: Journal,
-    private readonly undo: Undo | undefined,
-  ) {
+  constructor(setting: Setting, journal: Journal, undo: Undo | undefined) {
+    this.setting = setting;
+    this.journal = journal;
+    this.undo = undo;
     this.inherited = new Set(journal.intents);
   }
 

@@ -38,13 +38,16 @@ function fingerprint({ module, args, environment, user }: Undertaking, tree: Tre
 
 /** Keeps a plan or an audit from changing the host. Its handlers do not run for real, so they would be lost too. */
 export class Probes {
+  private readonly setting: Setting;
   /** The fingerprints of those that this run has reached. */
   readonly reached: Set<string> = new Set();
   private leftOut = false;
   /** Why the task under way is left out. */
   private reason: string | undefined;
 
-  constructor(private readonly setting: Setting) {}
+  constructor(setting: Setting) {
+    this.setting = setting;
+  }
 
   /** Throws in a plan if no published run has had the same task. */
   beforeTask(undertaking: Undertaking): void {

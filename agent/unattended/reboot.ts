@@ -14,9 +14,12 @@ export class RebootDue extends Error {}
 
 /** Lets each `reboot` task have one reboot, and no other until a run has got by without reaching it. */
 export class Reboots {
+  private readonly setting: Setting;
   private readonly reached = new Set<string>();
 
-  constructor(private readonly setting: Setting) {}
+  constructor(setting: Setting) {
+    this.setting = setting;
+  }
 
   /** The task's result, or why it is held. If the reboot is still to come, it throws. */
   answer({ label, args, check }: Undertaking): Dict | string {

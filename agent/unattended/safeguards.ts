@@ -17,6 +17,7 @@ import { Undo } from './undo.ts';
 
 /** Joins the protections of an unattended run to the executor. */
 export class Unattended implements Safeguards {
+  private readonly setting: Setting;
   /** The ids of tasks whose changes say nothing about the host. */
   readonly routine: Set<string> = new Set();
   private readonly journal: Journal;
@@ -35,10 +36,11 @@ export class Unattended implements Safeguards {
   private rebooting = false;
 
   constructor(
-    private readonly setting: Setting,
+    setting: Setting,
     /** Whether what is written to run once has done so. */
     settled: boolean,
   ) {
+    this.setting = setting;
     const { job, content, history, environment } = setting;
     this.journal = new Journal(job.check);
     this.undo = content.run.rules.restore && !job.check ? new Undo(environment) : undefined;

@@ -83,11 +83,13 @@ async function apply(change: Change, environment: Readonly<Record<string, string
 
 /** Keeps what notifying tasks replace until their handlers have succeeded, in this run or a later one. */
 export class Undo {
+  private readonly environment: Readonly<Record<string, string>>;
   private readonly entries = new Map<string, Entry>();
   /** Links made in this run. One that leads to a new file must go when that does. */
   private readonly links = new Set<string>();
 
-  constructor(private readonly environment: Readonly<Record<string, string>>) {
+  constructor(environment: Readonly<Record<string, string>>) {
+    this.environment = environment;
     for (const name of documentsIn(FOLDER).filter((each) => each.endsWith('.json'))) {
       const entry = new Stored<Entry>(`${FOLDER}/${name}`, 'durable').read();
       if (entry) this.entries.set(entry.path, entry);

@@ -67,7 +67,11 @@ function understand({ status, body, marked }: Reply): { error?: string; hint?: s
 
 /** The operators' API of one server. */
 export class Connection {
-  constructor(readonly login: Login) {}
+  readonly login: Login;
+
+  constructor(login: Login) {
+    this.login = login;
+  }
 
   get<Answer>(path: string, query: Query = {}): Promise<Answer> {
     const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>

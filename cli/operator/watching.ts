@@ -47,13 +47,15 @@ function printRecap({ host, status, recap, failure, waiting_for, last_run }: Hos
 
 /** Prints each run's recap once. */
 class Recaps {
+  private readonly server: Connection;
+  private readonly path: string;
   private since = 0;
   failed = false;
 
-  constructor(
-    private readonly server: Connection,
-    private readonly path: string,
-  ) {}
+  constructor(server: Connection, path: string) {
+    this.server = server;
+    this.path = path;
+  }
 
   async update(heading: (watched: Watched) => string): Promise<Watched> {
     const watched = await this.server.get<Watched>(this.path, { since: this.since });

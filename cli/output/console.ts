@@ -37,15 +37,16 @@ export function printDiffs(terminal: Terminal, config: Config, { diffs, result }
 
 /** ansible-playbook's default output. */
 class ConsoleOutput {
+  private readonly config: Config;
+  private readonly verbosity: number;
   private readonly terminal: Terminal;
   /** A header that waits to see whether its task has anything to show. */
   private waiting: TaskLabel | undefined;
   private readonly warned = new Set<string>();
 
-  constructor(
-    private readonly config: Config,
-    private readonly verbosity: number,
-  ) {
+  constructor(config: Config, verbosity: number) {
+    this.config = config;
+    this.verbosity = verbosity;
     this.terminal = new Terminal(config);
   }
 

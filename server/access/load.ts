@@ -21,6 +21,7 @@ function busy(reply: FastifyReply): never {
 
 /** Turns agents away, with a time to come back, rather than fall ever further behind or run out of memory. */
 export class Load {
+  private readonly store: Store;
   /** For each host, the bytes that each of its uploads counts for. */
   private readonly uploads = new Map<string, number[]>();
   /** When each large upload began. */
@@ -29,7 +30,9 @@ export class Load {
   /** Requests whose callers are being looked up. */
   private unknown = 0;
 
-  constructor(private readonly store: Store) {}
+  constructor(store: Store) {
+    this.store = store;
+  }
 
   /** On PostgreSQL a flood waits first for its credentials to be looked up, and has its bodies read meanwhile. */
   async admit<T>(reply: FastifyReply, lookUp: () => Promise<T>): Promise<T> {

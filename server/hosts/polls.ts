@@ -5,12 +5,15 @@ const MAX_FOR_HOST = 4;
 
 /** One request for a manifest. A wake that comes while it is busy is kept for its next wait. */
 export class Poll {
+  readonly wakesBefore: number;
   private roused = false;
   private ended = false;
   private resume: (() => void) | undefined;
 
   /** `wakesBefore` is how many there had been, of any host, when it opened. */
-  constructor(readonly wakesBefore: number) {}
+  constructor(wakesBefore: number) {
+    this.wakesBefore = wakesBefore;
+  }
 
   wake(): void {
     this.roused = true;

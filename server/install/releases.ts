@@ -23,10 +23,13 @@ async function digest(source: string): Promise<string> {
 
 /** This server's own program, as the files of a release. Nothing is read until a host asks. */
 export class Releases {
+  private readonly serverFolder: string;
   private readonly hashes = new Map<string, { stamp: string; hash: Promise<string> }>();
   private program: Promise<(ReleaseFile & { source: string })[]> | undefined;
 
-  constructor(private readonly serverFolder: string) {}
+  constructor(serverFolder: string) {
+    this.serverFolder = serverFolder;
+  }
 
   private async describe(path: string, source: string): Promise<ReleaseFile & { source: string }> {
     const { size, ino, mtimeMs } = statSync(source);

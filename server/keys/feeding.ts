@@ -8,8 +8,11 @@ const PIECE_BYTES = 1000;
 
 /** A socket that hands on what it reads in small pieces. */
 class Feed extends Duplex {
-  constructor(readonly socket: Socket) {
+  readonly socket: Socket;
+
+  constructor(socket: Socket) {
     super();
+    this.socket = socket;
     socket
       .on('data', (chunk: Buffer) => {
         for (let start = 0; start < chunk.length; start += PIECE_BYTES)

@@ -40,13 +40,15 @@ async function nextKeys(old?: Keys): Promise<Keys> {
 
 /** The signing key and the CA, which all replicas share. */
 export class Keyring {
+  private readonly store: Store;
+  private readonly seal: Seal;
+  private keys: Keys;
   private signer: KeyObject;
 
-  private constructor(
-    private readonly store: Store,
-    private readonly seal: Seal,
-    private keys: Keys,
-  ) {
+  private constructor(store: Store, seal: Seal, keys: Keys) {
+    this.store = store;
+    this.seal = seal;
+    this.keys = keys;
     this.signer = createPrivateKey(keys.signingKey);
   }
 

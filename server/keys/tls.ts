@@ -12,13 +12,16 @@ export interface CertificateFiles {
 
 /** What the server shows in a handshake: its own certificate, or the operator's. */
 export class Tls {
+  private readonly keys: Keyring;
+  private readonly names: readonly string[];
+  private readonly files: CertificateFiles | undefined;
   private own: SecureContext | undefined;
 
-  constructor(
-    private readonly keys: Keyring,
-    private readonly names: readonly string[],
-    private readonly files: CertificateFiles | undefined,
-  ) {}
+  constructor(keys: Keyring, names: readonly string[], files: CertificateFiles | undefined) {
+    this.keys = keys;
+    this.names = names;
+    this.files = files;
+  }
 
   async options(): Promise<ServerOptions> {
     const own = await this.keys.tlsIdentity(this.names);

@@ -52,13 +52,15 @@ function limitPassed(why: string | undefined, limits: Limits, at: Position | und
  * allocation past its heap's limit aborts the whole process.
  */
 export class Apart {
+  private readonly services: Readonly<Record<string, (...args: never[]) => Promise<unknown>>>;
+  private readonly limits: Limits;
   private running: Running | undefined;
 
   /** The process calls `services` for all that it reads and stores. */
-  constructor(
-    private readonly services: Readonly<Record<string, (...args: never[]) => Promise<unknown>>>,
-    private readonly limits: Limits = LIMITS,
-  ) {}
+  constructor(services: Readonly<Record<string, (...args: never[]) => Promise<unknown>>>, limits: Limits = LIMITS) {
+    this.services = services;
+    this.limits = limits;
+  }
 
   /** One job at a time. A project that passes a limit gives a TowlineError. */
   async run(name: string, ...args: unknown[]): Promise<unknown> {

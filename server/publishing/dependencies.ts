@@ -65,6 +65,8 @@ export interface DependencySetting extends Omit<Remote, 'url'> {
 
 /** Brings roles and collections into a snapshot: from where they are installed, or from git. */
 class Bundler {
+  private readonly gathering: Gathering;
+  private readonly setting: DependencySetting;
   /** By their path in the snapshot. */
   private readonly installed = new Map<string, { name: string; from: string }>();
   /** The names of those that the snapshot has. */
@@ -72,10 +74,10 @@ class Bundler {
   private readonly scanned = new Set<string>();
   private fetches = 0;
 
-  constructor(
-    private readonly gathering: Gathering,
-    private readonly setting: DependencySetting,
-  ) {}
+  constructor(gathering: Gathering, setting: DependencySetting) {
+    this.gathering = gathering;
+    this.setting = setting;
+  }
 
   async bundle(): Promise<void> {
     await this.survey();

@@ -35,12 +35,15 @@ const MAX_WARNINGS = 200;
 
 /** Sends the blobs that evaluation makes to the store, many at a time. */
 class Output {
+  private readonly services: Services;
   private readonly seen = new Set<string>();
   private readonly parts = new WeakMap<object, string>();
   private batch = new Map<string, Buffer>();
   private bytes = 0;
 
-  constructor(private readonly services: Services) {}
+  constructor(services: Services) {
+    this.services = services;
+  }
 
   store(content: Buffer): string {
     const hash = hashOf(content);

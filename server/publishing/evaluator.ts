@@ -41,14 +41,13 @@ function servicesOf(stores: Stores): Served {
 
 /** Makes hosts' shares apart from the server, one job at a time, so that no project can stall it or exhaust its memory. */
 export class Evaluator {
+  private readonly vaultKeys: readonly VaultKey[];
   private last: Promise<unknown> = Promise.resolve();
   private readonly apart: Apart;
   private stopped = false;
 
-  constructor(
-    stores: Stores,
-    private readonly vaultKeys: readonly VaultKey[],
-  ) {
+  constructor(stores: Stores, vaultKeys: readonly VaultKey[]) {
+    this.vaultKeys = vaultKeys;
     this.apart = new Apart(servicesOf(stores));
   }
 

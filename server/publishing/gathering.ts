@@ -62,6 +62,7 @@ interface GatheringRules {
 
 /** The files of a snapshot, taken from anywhere on disk. Links are followed. */
 export class Gathering {
+  private readonly rules: GatheringRules;
   readonly files = new Map<string, Snapshot['files'][number]>();
   readonly folders: string[] = [];
   /** Where each hash's content lies. */
@@ -71,7 +72,8 @@ export class Gathering {
   private visits = 0;
   private readonly ignores: (path: string) => boolean;
 
-  constructor(private readonly rules: GatheringRules) {
+  constructor(rules: GatheringRules) {
+    this.rules = rules;
     this.ignores = picomatch([...CLUTTER, ...rules.ignore.map((glob) => glob.replace(/^\/|\/$/g, ''))], { dot: true });
   }
 

@@ -53,12 +53,14 @@ function union<T>(...lists: (readonly T[])[]): T[] {
  * are repeated with those names unknown until one finds nothing new.
  */
 export class Analysis {
+  readonly survey: Survey;
   private readonly rounds = new Map<string, Round>();
   private readonly keys = new WeakMap<Changes, string>();
   private readonly outcomes = new Map<string, Outcome>();
   private readonly scopes: Scopes;
 
-  constructor(readonly survey: Survey) {
+  constructor(survey: Survey) {
+    this.survey = survey;
     this.scopes = survey.openScopes(survey.revision.project);
   }
 

@@ -43,6 +43,10 @@ export function guessOf(ways: readonly { readonly guess?: Guess | undefined }[])
 
 /** Hosts that run the same plays with the same group variables, and can be worked out together. */
 export class Cohort {
+  readonly survey: Survey;
+  readonly chosen: readonly SurveyedPlay[];
+  readonly grants: readonly Grant[];
+  readonly changes: Changes;
   readonly scopes: Scopes;
   /** Loaded for this cohort alone, since following an include adds to its play. */
   readonly plays: readonly Play[];
@@ -59,13 +63,17 @@ export class Cohort {
   private ladders = { host: '', byLevel: new Map<Level | undefined, Ladder>() };
 
   constructor(
-    readonly survey: Survey,
-    readonly chosen: readonly SurveyedPlay[],
-    readonly grants: readonly Grant[],
-    readonly changes: Changes,
+    survey: Survey,
+    chosen: readonly SurveyedPlay[],
+    grants: readonly Grant[],
+    changes: Changes,
     /** One of the hosts. */
     host: string,
   ) {
+    this.survey = survey;
+    this.chosen = chosen;
+    this.grants = grants;
+    this.changes = changes;
     const { project, inventory } = survey.revision;
     const noting: Project = {
       ...project,

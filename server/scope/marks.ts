@@ -24,12 +24,11 @@ function mapped(dict: RawDict, change: (key: Scalar, member: Raw) => Raw): RawDi
 
 /** The secrets that a host reaches, and which parts of each. */
 export class SecretMarks {
+  private readonly survey: Survey;
   private readonly paths = new Map<Secret, Path[]>();
 
-  constructor(
-    private readonly survey: Survey,
-    needs: readonly SecretNeed[],
-  ) {
+  constructor(survey: Survey, needs: readonly SecretNeed[]) {
+    this.survey = survey;
     for (const { secret, path } of needs) this.paths.set(secret, [...(this.paths.get(secret) ?? []), path]);
   }
 

@@ -130,12 +130,15 @@ let count = 0;
  * answer alike share one. A host needs all that is in the branches that it takes.
  */
 export class Needs {
+  private readonly trunk: Needs | undefined;
   readonly id: number = count++;
   readonly list: Need[] = [];
   readonly forks: ((host: string) => Needs)[] = [];
   private readonly done = new Map<object, Set<string>>();
 
-  constructor(private readonly trunk?: Needs) {}
+  constructor(trunk?: Needs) {
+    this.trunk = trunk;
+  }
 
   /** True once for each key in a context, here and in what this branched from. */
   isNew(context: object, key: string): boolean {

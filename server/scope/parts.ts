@@ -47,6 +47,7 @@ interface Packing {
 
 /** The files and secrets for one set of needs. */
 export class Parts {
+  private readonly packing: Packing;
   readonly marks: SecretMarks;
   /** Each secret's name and each file's path, with the reason for it. */
   readonly secretUses: Map<string, string> = new Map();
@@ -63,7 +64,8 @@ export class Parts {
   private readonly scrubbed = new Set<string>();
   private readonly roles: readonly string[];
 
-  constructor(private readonly packing: Packing) {
+  constructor(packing: Packing) {
+    this.packing = packing;
     const { survey, needs } = packing;
     this.marks = new SecretMarks(
       survey,

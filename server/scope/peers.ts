@@ -46,14 +46,20 @@ function unevaluable(owner: string, key: string, why: string): Withheld {
 
 /** Hosts' variables as other hosts may see them: evaluated for their owner, with what it has reported. */
 export class PeerValues {
+  private readonly analysis: Analysis;
+  private readonly passwordFile: (path: string, update: (stored: string | undefined) => string) => string;
+  private readonly isPasswordFile: (path: string) => boolean;
   private readonly scopes: Scopes;
   private readonly known = new Map<string, Raw | undefined>();
 
   constructor(
-    private readonly analysis: Analysis,
-    private readonly passwordFile: (path: string, update: (stored: string | undefined) => string) => string,
-    private readonly isPasswordFile: (path: string) => boolean,
+    analysis: Analysis,
+    passwordFile: (path: string, update: (stored: string | undefined) => string) => string,
+    isPasswordFile: (path: string) => boolean,
   ) {
+    this.analysis = analysis;
+    this.passwordFile = passwordFile;
+    this.isPasswordFile = isPasswordFile;
     this.scopes = analysis.survey.openScopes(analysis.survey.revision.project);
   }
 

@@ -96,15 +96,17 @@ function joined(parts: Value[][]): Value[] {
 
 /** Works out what a value may be on a host. What only the host knows is UNKNOWN, and what is undefined is left out. */
 export class Possibilities {
+  private readonly view: View;
+  /** The variables whose `set_fact`s have led here. */
+  private readonly through: readonly string[];
   /** Lists of hosts may have the host's own name even where the project takes it out. */
   widely = false;
   private depth = 0;
 
-  constructor(
-    private readonly view: View,
-    /** The variables whose `set_fact`s have led here. */
-    private readonly through: readonly string[] = [],
-  ) {}
+  constructor(view: View, through: readonly string[] = []) {
+    this.view = view;
+    this.through = through;
+  }
 
   ofRaw(raw: Raw): Value[] {
     if (isScalar(raw)) return [raw];

@@ -81,6 +81,10 @@ function asksOwnMembership(member: Expression, list: Expression): boolean {
 
 /** Finds the variables, files and other hosts' values that some Jinja may read. */
 export class Scan {
+  private readonly site: Site;
+  private readonly parsed: Parsed<Body | Expression>;
+  private readonly origin: Position | undefined;
+  private readonly use: TemplateUse;
   /** The names that `set` binds. Unlike a loop's, they may be read before that, as the project's own variables. */
   private readonly assigned = new Set<string>();
   private readonly settings = new Map<Node, { locals: Locals }>();
@@ -88,12 +92,11 @@ export class Scan {
   private decides: boolean;
   private readonly aliases = new Set<Binding>();
 
-  constructor(
-    private readonly site: Site,
-    private readonly parsed: Parsed<Body | Expression>,
-    private readonly origin: Position | undefined,
-    private readonly use: TemplateUse = {},
-  ) {
+  constructor(site: Site, parsed: Parsed<Body | Expression>, origin: Position | undefined, use: TemplateUse = {}) {
+    this.site = site;
+    this.parsed = parsed;
+    this.origin = origin;
+    this.use = use;
     this.decides = !use.hasOwnVariables;
   }
 

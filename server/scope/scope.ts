@@ -34,6 +34,7 @@ export function findingsOf(needs: readonly Need[]): Finding[] {
 
 /** What each host receives of one revision. */
 export class Shares {
+  private readonly setting: ScopeSetting;
   readonly survey: Survey;
   readonly analysis: Analysis;
   private readonly values: PeerValues;
@@ -41,7 +42,8 @@ export class Shares {
   private readonly shared = new Map<string, Shared>();
   private passwordGlobs: readonly string[] | undefined;
 
-  constructor(private readonly setting: ScopeSetting) {
+  constructor(setting: ScopeSetting) {
+    this.setting = setting;
     this.survey = new Survey(setting);
     this.analysis = new Analysis(this.survey);
     this.values = new PeerValues(

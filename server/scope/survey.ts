@@ -56,6 +56,7 @@ export function matchAt(inventory: Revision['inventory'], pattern: string, at: P
 
 /** What is true of a revision for every host. */
 export class Survey {
+  readonly setting: ScopeSetting;
   readonly revision: Revision;
   readonly root: string;
   readonly outside: Outside;
@@ -77,7 +78,8 @@ export class Survey {
   private readonly remembered = new WeakMap<object, Map<string, unknown>>();
   private readonly grants: readonly { grant: Grant; to: ReadonlySet<string> }[];
 
-  constructor(readonly setting: ScopeSetting) {
+  constructor(setting: ScopeSetting) {
+    this.setting = setting;
     this.revision = setting.revision;
     const { root, snapshot, config, inventory, project, settings } = this.revision;
     this.root = root;

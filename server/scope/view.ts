@@ -36,6 +36,11 @@ export function loopNameOf({ keywords }: Level): string {
 
 /** One host's variables at one place, as far as the revision settles them. Anything else throws Unsettled. */
 export class View {
+  readonly site: Site;
+  readonly host: string;
+  /** Variables that outrank all others, such as an item. */
+  readonly bound: RawDict;
+  private readonly origin: View | undefined;
   /** Something that was read may differ for another host of the cohort. */
   personal = false;
   /** The loop's item was asked for. */
@@ -45,13 +50,11 @@ export class View {
   readonly ladder: Ladder;
   private made: Templar | undefined;
 
-  constructor(
-    readonly site: Site,
-    readonly host: string,
-    /** Variables that outrank all others, such as an item. */
-    readonly bound: RawDict = new Map(),
-    private readonly origin: View | undefined = undefined,
-  ) {
+  constructor(site: Site, host: string, bound: RawDict = new Map(), origin: View | undefined = undefined) {
+    this.site = site;
+    this.host = host;
+    this.bound = bound;
+    this.origin = origin;
     const { cohort, level, hostOnly } = site;
     this.ladder = cohort.ladder(hostOnly ? undefined : level, host, playOf(level).folder);
   }

@@ -14,16 +14,18 @@ interface Waiting<Item, Result> {
 
 /** Does one job for all the items that are waiting, one batch after another. */
 export class Batches<Item, Result> {
+  /** Gives its results by key. */
+  private readonly job: (items: Item[]) => Promise<ReadonlyMap<string, Result>>;
+  /** Whether items with one key go in separate batches, in the order of their coming. */
+  private readonly inTurn: boolean;
   private queue: Waiting<Item, Result>[] = [];
   /** Settles when no item is left. */
   busy: Promise<void> | undefined;
 
-  constructor(
-    /** Gives its results by key. */
-    private readonly job: (items: Item[]) => Promise<ReadonlyMap<string, Result>>,
-    /** Whether items with one key go in separate batches, in the order of their coming. */
-    private readonly inTurn: boolean,
-  ) {}
+  constructor(job: (items: Item[]) => Promise<ReadonlyMap<string, Result>>, inTurn: boolean) {
+    this.job = job;
+    this.inTurn = inTurn;
+  }
 
   get waiting(): number {
     return this.queue.length;

@@ -36,10 +36,13 @@ async function* rechunked(source: AsyncIterable<Buffer> | Iterable<Buffer>): Asy
 
 /** Content by its SHA-256, sealed, in chunks. It lies in the database so that replicas and backups need nothing else. */
 export class Blobs {
-  constructor(
-    private readonly store: Store,
-    private readonly seal: Seal,
-  ) {}
+  private readonly store: Store;
+  private readonly seal: Seal;
+
+  constructor(store: Store, seal: Seal) {
+    this.store = store;
+    this.seal = seal;
+  }
 
   /** Of those that are stored. */
   async sizes(hashes: Iterable<string>): Promise<Map<string, number>> {

@@ -28,6 +28,8 @@ const MAX_MESSAGE = 7900;
 
 /** The database. Writes are serial across all replicas, and those that arrive together share one commit. */
 export class Store extends EventEmitter<{ signal: [Signal] }> {
+  private readonly engine: Engine;
+  private readonly onFault: (error: unknown) => void;
   /** Names this process among the replicas. */
   readonly replica: string = randomUUID();
   /** For reading. */
@@ -38,11 +40,10 @@ export class Store extends EventEmitter<{ signal: [Signal] }> {
   private readonly writes = new Map<unknown, Pick<Batches<never, unknown>, 'busy' | 'waiting'>>();
   private draining: Promise<void> | undefined;
 
-  private constructor(
-    private readonly engine: Engine,
-    private readonly onFault: (error: unknown) => void,
-  ) {
+  private constructor(engine: Engine, onFault: (error: unknown) => void) {
     super();
+    this.engine = engine;
+    this.onFault = onFault;
     this.db = engine.reader;
     this.dialect = engine.dialect;
   }

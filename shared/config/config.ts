@@ -4,12 +4,15 @@ import { SETTINGS, type SettingName, type SettingValue } from './settings.ts';
 
 /** Ansible's settings, by their `ansible-config` names. */
 export class Config {
-  constructor(
-    /** What differs from the built-in defaults, as data that JSON can hold. */
-    readonly given: Readonly<Partial<Record<string, SettingValue>>> = {},
-    /** The ansible.cfg that was read. */
-    readonly file?: string,
-  ) {}
+  /** What differs from the built-in defaults, as data that JSON can hold. */
+  readonly given: Readonly<Partial<Record<string, SettingValue>>>;
+  /** The ansible.cfg that was read. */
+  readonly file: string | undefined;
+
+  constructor(given: Readonly<Partial<Record<string, SettingValue>>> = {}, file?: string) {
+    this.given = given;
+    this.file = file;
+  }
 
   private value(name: SettingName): SettingValue {
     return this.given[name] ?? SETTINGS[name][3];

@@ -49,6 +49,7 @@ interface GraphOptions {
 
 /** Hosts and groups as inventory sources declare them. */
 export class Graph {
+  private readonly options: GraphOptions;
   readonly hosts: Map<string, Host> = new Map();
   readonly groups: Map<string, Group> = new Map();
   readonly all: Group;
@@ -56,7 +57,8 @@ export class Graph {
   /** The variables that a host gets from the source that first names it. */
   sourceVariables: Readonly<Record<string, Raw>> = {};
 
-  constructor(private readonly options: GraphOptions = {}) {
+  constructor(options: GraphOptions = {}) {
+    this.options = options;
     this.all = this.addGroup('all');
     this.all.depth = 0;
     this.ungrouped = this.addGroup('ungrouped');

@@ -42,6 +42,8 @@ type Owner = 'inventory' | 'playbook';
 
 /** Hosts, groups, and the variables that they give. */
 export class Inventory {
+  readonly graph: Graph;
+  readonly setting: InventorySetting;
   private members: Map<string, string[]> | undefined;
   private last: { host: string; playbookFolder: string | undefined; layers: InventoryLayer[] } | undefined;
   private readonly groupLayerOf = new Map<Group, InventoryLayer>();
@@ -49,10 +51,10 @@ export class Inventory {
   private readonly listings = new Map<string, ReadonlySet<string>>();
   private readonly warned = new Set<string>();
 
-  constructor(
-    readonly graph: Graph,
-    readonly setting: InventorySetting,
-  ) {}
+  constructor(graph: Graph, setting: InventorySetting) {
+    this.graph = graph;
+    this.setting = setting;
+  }
 
   /** Every host, in the order of `groups['all']`. The implicit localhost is not one of them. */
   get hosts(): string[] {

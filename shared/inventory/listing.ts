@@ -31,10 +31,13 @@ export interface ListingOptions {
 
 /** The forms in which `ansible-inventory` shows an inventory. Templates are shown as they were written. */
 export class Listing {
-  constructor(
-    private readonly inventory: Inventory,
-    private readonly options: ListingOptions,
-  ) {}
+  private readonly inventory: Inventory;
+  private readonly options: ListingOptions;
+
+  constructor(inventory: Inventory, options: ListingOptions) {
+    this.inventory = inventory;
+    this.options = options;
+  }
 
   hostVariables(host: string): Dict {
     const { exported, playbookFolder, extraVars } = this.options;

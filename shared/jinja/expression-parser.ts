@@ -41,6 +41,8 @@ function describe({ type, value, literal }: Token): string {
 
 /** nunjucks' parser, with Jinja's rule wherever the two grammars of expressions differ. */
 export class ExpressionParser extends nunjucks.Parser {
+  private readonly lexer: Lexer;
+  private batch: readonly Token[];
   /** Whether what has been read may change a list or dict. */
   mutates = false;
   /** The names that the innermost macro has read so far. */
@@ -52,11 +54,10 @@ export class ExpressionParser extends nunjucks.Parser {
   private index = 0;
   private depth = 0;
 
-  constructor(
-    private readonly lexer: Lexer,
-    private batch: readonly Token[] = lexer.next(),
-  ) {
+  constructor(lexer: Lexer, batch: readonly Token[] = lexer.next()) {
     super({ tags: { VARIABLE_START: '' } });
+    this.lexer = lexer;
+    this.batch = batch;
     this.token = batch[0] as Token;
   }
 

@@ -30,12 +30,13 @@ export type Embedding = 'conditional' | 'lookup' | undefined;
 const HOLDABLE: ReadonlySet<Expression['kind']> = new Set(['name', 'attribute', 'item', 'call', 'filter', 'test']);
 
 class PluginSite implements Site {
+  private readonly scope: Scope;
+  private readonly node: NodeOf<'filter' | 'test'>;
   readonly templar: Templar;
 
-  constructor(
-    private readonly scope: Scope,
-    private readonly node: NodeOf<'filter' | 'test'>,
-  ) {
+  constructor(scope: Scope, node: NodeOf<'filter' | 'test'>) {
+    this.scope = scope;
+    this.node = node;
     this.templar = scope.unit.rendering.templar;
   }
 

@@ -69,14 +69,16 @@ function makeRules(syntax: Syntax): Rules {
 
 /** Gives a text's tokens a tag at a time, so that few are alive at once. The text has Unix newlines. */
 export class Lexer {
+  private readonly text: string;
+  private index: number;
+  private readonly syntax: Syntax;
   private tokens: Token[] = [];
   private readonly rules: Rules;
 
-  constructor(
-    private readonly text: string,
-    private index: number,
-    private readonly syntax: Syntax,
-  ) {
+  constructor(text: string, index: number, syntax: Syntax) {
+    this.text = text;
+    this.index = index;
+    this.syntax = syntax;
     this.rules = remembered(rulesBySyntax, keyOf(syntax), () => makeRules(syntax));
   }
 

@@ -6,13 +6,13 @@ import { Undefined, type Value } from '../values/value.ts';
 
 /** Most Undefineds only meet `default` or `is defined`, so the place and the advice are worked out when asked for. */
 export class Missing extends Undefined {
-  constructor(
-    reason: string,
-    private readonly place: () => Position | undefined,
-    private readonly advise: () => string | undefined,
-    name?: string,
-  ) {
+  private readonly place: () => Position | undefined;
+  private readonly advise: () => string | undefined;
+
+  constructor(reason: string, place: () => Position | undefined, advise: () => string | undefined, name?: string) {
     super(reason, undefined, name);
+    this.place = place;
+    this.advise = advise;
   }
 
   override get at(): Position | undefined {

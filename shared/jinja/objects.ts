@@ -6,10 +6,12 @@ import { type Dict, PyObject, tuple, Undefined, type Value } from '../values/val
 
 /** What `namespace()` gives: the one thing whose members `{% set %}` can assign. */
 export class Namespace extends PyObject {
+  readonly members: Dict;
   readonly typeName: string = 'Namespace';
 
-  constructor(readonly members: Dict) {
+  constructor(members: Dict) {
     super();
+    this.members = members;
   }
 
   repr(): string {
@@ -23,13 +25,14 @@ export class Namespace extends PyObject {
 
 /** What `{% import %}` gives. */
 export class Module extends PyObject {
+  private readonly names: ReadonlyMap<string, Value>;
+  private readonly printed: Value;
   readonly typeName: string = 'TemplateModule';
 
-  constructor(
-    private readonly names: ReadonlyMap<string, Value>,
-    private readonly printed: Value,
-  ) {
+  constructor(names: ReadonlyMap<string, Value>, printed: Value) {
     super();
+    this.names = names;
+    this.printed = printed;
   }
 
   repr(): string {
@@ -43,11 +46,13 @@ export class Module extends PyObject {
 
 /** An object whose attributes come from a function, such as `self` and a cycler. */
 export class Facade extends PyObject {
-  constructor(
-    readonly typeName: string,
-    override readonly attribute: (name: string) => Value | undefined,
-  ) {
+  readonly typeName: string;
+  override readonly attribute: (name: string) => Value | undefined;
+
+  constructor(typeName: string, attribute: (name: string) => Value | undefined) {
     super();
+    this.typeName = typeName;
+    this.attribute = attribute;
   }
 
   repr(): string {
@@ -57,14 +62,16 @@ export class Facade extends PyObject {
 
 /** A macro. Unlike other functions it takes undefined arguments. */
 export class Macro extends PyObject {
+  private readonly name: string;
+  private readonly parameters: readonly string[];
+  override readonly call: (args: readonly Value[], keywords: Dict) => Value;
   readonly typeName: string = 'Macro';
 
-  constructor(
-    private readonly name: string,
-    private readonly parameters: readonly string[],
-    override readonly call: (args: readonly Value[], keywords: Dict) => Value,
-  ) {
+  constructor(name: string, parameters: readonly string[], call: (args: readonly Value[], keywords: Dict) => Value) {
     super();
+    this.name = name;
+    this.parameters = parameters;
+    this.call = call;
   }
 
   repr(): string {
@@ -78,16 +85,18 @@ export class Macro extends PyObject {
 
 /** The `loop` variable. */
 export class Loop extends PyObject {
+  private readonly all: readonly Value[];
+  private readonly depth: number;
+  private readonly recurse: ((items: Value) => Value) | undefined;
   readonly typeName: string = 'LoopContext';
   index = 0;
   private lastSeen: Value | undefined;
 
-  constructor(
-    private readonly all: readonly Value[],
-    private readonly depth: number,
-    private readonly recurse: ((items: Value) => Value) | undefined,
-  ) {
+  constructor(all: readonly Value[], depth: number, recurse: ((items: Value) => Value) | undefined) {
     super();
+    this.all = all;
+    this.depth = depth;
+    this.recurse = recurse;
   }
 
   repr(): string {

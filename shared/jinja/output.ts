@@ -19,6 +19,7 @@ interface Part {
  * or dict is printed at the end, with whatever the template has done to it since.
  */
 export class Output {
+  private readonly placeholder: Placeholder | undefined;
   /** Set once a template extends another: the rest of it prints nothing. */
   muted = false;
   private count = 0;
@@ -27,7 +28,9 @@ export class Output {
   /** What follows the last part. */
   private text = '';
 
-  constructor(private readonly placeholder: Placeholder | undefined) {}
+  constructor(placeholder: Placeholder | undefined) {
+    this.placeholder = placeholder;
+  }
 
   write(text: string): void {
     if (this.muted) return;

@@ -73,13 +73,15 @@ export function applyPlugin(
 
 /** Few plugins ask where they are, and working that out costs a pass over the template. */
 class PluginCall {
+  private readonly site: Site;
+  readonly rest: readonly Value[];
+  readonly keywords: Dict;
   readonly templar: Templar;
 
-  constructor(
-    private readonly site: Site,
-    readonly rest: readonly Value[],
-    readonly keywords: Dict,
-  ) {
+  constructor(site: Site, rest: readonly Value[], keywords: Dict) {
+    this.site = site;
+    this.rest = rest;
+    this.keywords = keywords;
     this.templar = site.templar;
   }
 

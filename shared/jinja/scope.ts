@@ -11,17 +11,26 @@ import type { NodeOf, Span } from './tree.ts';
 
 /** One evaluation of a template, with all that it includes. */
 export class Rendering {
+  readonly templar: Templar;
+  /** Whether the template may change a list or dict. Only then does it need copies of its variables. */
+  readonly mutates: boolean;
+  readonly placeholder: Placeholder | undefined;
+  /** The file that an `include`, `import` or `extends` names, if there is one. */
+  readonly load: (name: string) => Loaded | undefined;
   private copies: Map<string, Value> | undefined;
   private owned: WeakSet<object> | undefined;
 
   constructor(
-    readonly templar: Templar,
-    /** Whether the template may change a list or dict. Only then does it need copies of its variables. */
-    readonly mutates: boolean,
-    readonly placeholder: Placeholder | undefined,
-    /** The file that an `include`, `import` or `extends` names, if there is one. */
-    readonly load: (name: string) => Loaded | undefined,
-  ) {}
+    templar: Templar,
+    mutates: boolean,
+    placeholder: Placeholder | undefined,
+    load: (name: string) => Loaded | undefined,
+  ) {
+    this.templar = templar;
+    this.mutates = mutates;
+    this.placeholder = placeholder;
+    this.load = load;
+  }
 
   variable(name: string): Value | undefined {
     if (!this.mutates) return this.templar.find(name);
@@ -100,11 +109,15 @@ export interface Unit {
 
 /** The names that a template, a loop's turn or a macro's call has set. */
 export class Scope {
-  constructor(
-    readonly unit: Unit,
-    private readonly parent?: Scope,
-    readonly names: Map<string, Value> = new Map(),
-  ) {}
+  readonly unit: Unit;
+  private readonly parent: Scope | undefined;
+  readonly names: Map<string, Value>;
+
+  constructor(unit: Unit, parent?: Scope, names: Map<string, Value> = new Map()) {
+    this.unit = unit;
+    this.parent = parent;
+    this.names = names;
+  }
 
   inner(): Scope {
     return new Scope(this.unit, this);

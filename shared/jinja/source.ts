@@ -6,12 +6,11 @@ import type { Span } from './tree.ts';
 
 /** A fault that is known by its offsets. Trees are cached by text, so only their user knows the file. */
 export class JinjaSyntaxError extends TowlineError {
-  constructor(
-    message: string,
-    readonly span: Span,
-    hint?: string,
-  ) {
+  readonly span: Span;
+
+  constructor(message: string, span: Span, hint?: string) {
     super(message, { hint });
+    this.span = span;
   }
 }
 

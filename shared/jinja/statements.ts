@@ -60,8 +60,11 @@ export function defineMacro(node: NodeOf<'macro'>, home: Scope): Macro {
 
 /** How `break` and `continue` reach their loop. In a loop's `else` there may be none, and then it is an error. */
 class Jump extends TowlineError {
-  constructor(readonly kind: 'break' | 'continue') {
+  readonly kind: 'break' | 'continue';
+
+  constructor(kind: 'break' | 'continue') {
     super(`this ${kind} is outside a loop`);
+    this.kind = kind;
   }
 }
 

@@ -11,7 +11,11 @@ import { type Dict, sourceOf, type Value } from '../values/value.ts';
 
 /** A lookup's options, read as Ansible reads settings: None is the same as not given. */
 export class Options {
-  constructor(readonly given: Dict) {}
+  readonly given: Dict;
+
+  constructor(given: Dict) {
+    this.given = given;
+  }
 
   value(name: string): Value | undefined {
     return this.given.get(name) ?? undefined;

@@ -62,10 +62,13 @@ function namesIn(expression: string): string[] {
 
 /** Follows which variables come from looking at the host during the run. */
 export class RunTimeNames {
+  private readonly definition: (task: Task, name: string) => Raw | undefined;
   private readonly names = new Set<string>();
 
   /** `definition` gives a variable as written, where the task stands. */
-  constructor(private readonly definition: (task: Task, name: string) => Raw | undefined) {}
+  constructor(definition: (task: Task, name: string) => Raw | undefined) {
+    this.definition = definition;
+  }
 
   /** To be called for each task, in order, once it has been reached. */
   note(task: Task, module: string): void {

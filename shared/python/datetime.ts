@@ -26,10 +26,12 @@ const FIELDS = ['year', 'month', 'day', 'hour', 'minute', 'second', 'microsecond
 const EPOCH_ORDINAL = 719_163n;
 
 class PyTimeZone extends PyObject {
+  readonly offset: number;
   readonly typeName: string = 'timezone';
 
-  constructor(readonly offset: number) {
+  constructor(offset: number) {
     super();
+    this.offset = offset;
   }
 
   repr(): string {
@@ -141,10 +143,12 @@ export class PyDate extends PyObject {
 
 /** Python's `datetime.time`, as far as printing it. */
 class PyTime extends PyObject {
+  private readonly moment: Moment;
   readonly typeName: string = 'time';
 
-  constructor(private readonly moment: Moment) {
+  constructor(moment: Moment) {
     super();
+    this.moment = moment;
   }
 
   repr(): string {

@@ -39,9 +39,12 @@ export function unescaped(body: string): string {
 }
 
 class LiteralReader {
+  private readonly source: string;
   private index = 0;
 
-  constructor(private readonly source: string) {}
+  constructor(source: string) {
+    this.source = source;
+  }
 
   all(): Value {
     const { items, comma } = this.items('', 0);

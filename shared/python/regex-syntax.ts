@@ -29,6 +29,9 @@ function literal(character: string): string {
 
 /** Reads Python's syntax and writes JavaScript's. `flags` holds Python's letters. */
 class Translator {
+  private readonly pattern: string;
+  private flags: string;
+  private readonly asciiText: boolean;
   private index = 0;
   private depth = 0;
   /** JavaScript's groups get names here, and numbers once it is known which ones there are. */
@@ -37,11 +40,11 @@ class Translator {
   private readonly closed = new Set<number>();
   private readonly names = new Map<string, number>();
 
-  constructor(
-    private readonly pattern: string,
-    private flags: string,
-    private readonly asciiText: boolean,
-  ) {}
+  constructor(pattern: string, flags: string, asciiText: boolean) {
+    this.pattern = pattern;
+    this.flags = flags;
+    this.asciiText = asciiText;
+  }
 
   translate(): Translation {
     for (let found = this.take(/\(\?([aimsux]+)\)/y); found; found = this.take(/\(\?([aimsux]+)\)/y)) {

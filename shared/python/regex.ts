@@ -6,13 +6,14 @@ import { type RegexFlags, type Translation, translateRegex } from './regex-synta
 
 /** Python's `re.Match`. Offsets are JavaScript's. */
 export class Match {
+  private readonly found: RegExpExecArray;
+  private readonly translation: Translation;
   readonly start: number;
   readonly end: number;
 
-  constructor(
-    private readonly found: RegExpExecArray,
-    private readonly translation: Translation,
-  ) {
+  constructor(found: RegExpExecArray, translation: Translation) {
+    this.found = found;
+    this.translation = translation;
     this.start = found.index;
     this.end = found.index + found[0].length;
   }
@@ -73,13 +74,14 @@ const MANNERS = {
 
 /** Python's compiled pattern. */
 export class Regex {
+  private readonly pattern: string;
+  private readonly flags: RegexFlags;
   private readonly translation: Translation;
   private readonly compiled = new Map<string, RegExp>();
 
-  constructor(
-    private readonly pattern: string,
-    private readonly flags: RegexFlags,
-  ) {
+  constructor(pattern: string, flags: RegexFlags) {
+    this.pattern = pattern;
+    this.flags = flags;
     this.translation = translateRegex(pattern, flags, true);
   }
 

@@ -48,14 +48,16 @@ export function bind(callee: string, signature: Signature, args: readonly Value[
 
 /** A function or bound method that a template can call. */
 export class PyFunction extends PyObject {
+  readonly name: string;
+  private readonly signature: Signature;
+  private readonly run: (bound: Bound) => Value;
   readonly typeName: string = 'builtin_function_or_method';
 
-  constructor(
-    readonly name: string,
-    private readonly signature: Signature,
-    private readonly run: (bound: Bound) => Value,
-  ) {
+  constructor(name: string, signature: Signature, run: (bound: Bound) => Value) {
     super();
+    this.name = name;
+    this.signature = signature;
+    this.run = run;
   }
 
   repr(): string {

@@ -9,10 +9,12 @@ import { expectIndex, expectString, truthy } from './types.ts';
 
 /** What `encode` gives. It is only good for `decode`, `hex` and `length`, and refuses to be taken for text. */
 class Bytes extends PyObject {
+  private readonly bytes: Buffer;
   readonly typeName: string = 'bytes';
 
-  constructor(private readonly bytes: Buffer) {
+  constructor(bytes: Buffer) {
     super();
+    this.bytes = bytes;
   }
 
   repr(): string {

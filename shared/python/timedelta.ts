@@ -12,10 +12,12 @@ export function floorDivide(a: bigint, b: bigint): bigint {
 
 /** Python's `datetime.timedelta`. */
 export class PyTimeDelta extends PyObject {
+  readonly microseconds: bigint;
   readonly typeName: string = 'timedelta';
 
-  constructor(readonly microseconds: bigint) {
+  constructor(microseconds: bigint) {
     super();
+    this.microseconds = microseconds;
   }
 
   private parts(): { days: bigint; seconds: bigint; microseconds: bigint } {

@@ -32,15 +32,18 @@ export { UndefinedError, WithheldError } from '../values/absence.ts';
 
 /** Evaluates templates against one set of variables. Lists and dicts with no template in them are shared, not copied. */
 export class Templar {
+  readonly variables: Variables;
+  readonly setting: TemplateSetting;
+  /** Set only while something is evaluated leniently. */
+  readonly placeholder: Placeholder | undefined;
   private values: Map<string, Value> | undefined;
   private evaluating: Set<Template> | undefined;
 
-  constructor(
-    readonly variables: Variables,
-    readonly setting: TemplateSetting,
-    /** Set only while something is evaluated leniently. */
-    readonly placeholder?: Placeholder,
-  ) {}
+  constructor(variables: Variables, setting: TemplateSetting, placeholder?: Placeholder) {
+    this.variables = variables;
+    this.setting = setting;
+    this.placeholder = placeholder;
+  }
 
   /** A variable's lazy value; nothing if there is no such variable. */
   find(name: string): Value | undefined {

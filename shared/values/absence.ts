@@ -3,25 +3,33 @@ import { PyObject, Undefined, Withheld } from './value.ts';
 
 /** An Undefined was used. A filter, test or call that ends this way gives the Undefined, so `default` still applies. */
 export class UndefinedError extends TowlineError {
-  constructor(readonly value: Undefined) {
+  readonly value: Undefined;
+
+  constructor(value: Undefined) {
     super(value.reason, { at: value.at });
+    this.value = value;
     // Most of these are caught, and to suggest a name reads every fact.
     Object.defineProperty(this, 'hint', { get: () => value.hint() });
   }
 }
 
 export class WithheldError extends TowlineError {
-  constructor(readonly withheld: Withheld) {
+  readonly withheld: Withheld;
+
+  constructor(withheld: Withheld) {
     super(withheld.reason, { hint: withheld.hint });
+    this.withheld = withheld;
   }
 }
 
 /** A variable whose evaluation failed, held where it may never be used, as in `default(broken)`. */
 export class Failed extends PyObject {
+  readonly error: TowlineError;
   readonly typeName: string = 'CapturedExceptionMarker';
 
-  constructor(readonly error: TowlineError) {
+  constructor(error: TowlineError) {
     super();
+    this.error = error;
   }
 
   repr(): string {

@@ -6,16 +6,22 @@ import type { Raw, Scalar, Value } from './value.ts';
  * `read` may be asked for a key that `list` does not name; a Withheld that it gives is thrown as a WithheldError.
  */
 export class LazyDict extends Map<Scalar, Value> {
+  private readonly list: () => Iterable<Scalar>;
+  private readonly read: (key: Scalar) => Value | undefined;
+  /** Answers `in` without reading the member. */
+  private readonly holds: ((key: Scalar) => boolean) | undefined;
   private order: Set<Scalar> | undefined;
   private edited = false;
 
   constructor(
-    private readonly list: () => Iterable<Scalar>,
-    private readonly read: (key: Scalar) => Value | undefined,
-    /** Answers `in` without reading the member. */
-    private readonly holds?: (key: Scalar) => boolean,
+    list: () => Iterable<Scalar>,
+    read: (key: Scalar) => Value | undefined,
+    holds?: (key: Scalar) => boolean,
   ) {
     super();
+    this.list = list;
+    this.read = read;
+    this.holds = holds;
   }
 
   private names(): Set<Scalar> {

@@ -2,7 +2,11 @@ import { type Dict, PyObject, type Value } from './value.ts';
 
 /** Marks a number in plain data as a float even when it is whole. */
 export class Float {
-  constructor(readonly value: number) {}
+  readonly value: number;
+
+  constructor(value: number) {
+    this.value = value;
+  }
 }
 
 /** Data as our own code writes it: object literals, and whole numbers for ints. A Dict passes through as it is. */

@@ -65,16 +65,18 @@ export type Operator = '+' | '-' | '*' | '/' | '//' | '%' | '**';
 
 /** A name or member that does not exist. It may be passed on and chained; using it is an error. */
 export class Undefined extends PyObject {
+  /** The message that using it gives, such as `'port' is undefined`. */
+  readonly reason: string;
+  private readonly position: Position | undefined;
+  /** The variable's name, if a variable is what was missing. */
+  readonly name: string | undefined;
   readonly typeName: string = 'UndefinedMarker';
 
-  constructor(
-    /** The message that using it gives, such as `'port' is undefined`. */
-    readonly reason: string,
-    private readonly position?: Position,
-    /** The variable's name, if a variable is what was missing. */
-    readonly name?: string,
-  ) {
+  constructor(reason: string, position?: Position, name?: string) {
     super();
+    this.reason = reason;
+    this.position = position;
+    this.name = name;
   }
 
   get at(): Position | undefined {
@@ -104,15 +106,17 @@ export const OMIT: PyObject = new Omit();
 
 /** A value that exists but was not sent to this host. Reading it fails, even through `default` and `is defined`. */
 export class Withheld extends PyObject {
+  readonly reason: string;
+  readonly hint: string | undefined;
+  /** The peer that has not reported yet, if that is why. The run then waits, and has not failed. */
+  readonly waitingFor: string | undefined;
   readonly typeName: string = 'Withheld';
 
-  constructor(
-    readonly reason: string,
-    readonly hint?: string,
-    /** The peer that has not reported yet, if that is why. The run then waits, and has not failed. */
-    readonly waitingFor?: string,
-  ) {
+  constructor(reason: string, hint?: string, waitingFor?: string) {
     super();
+    this.reason = reason;
+    this.hint = hint;
+    this.waitingFor = waitingFor;
   }
 
   repr(): string {
@@ -122,28 +126,36 @@ export class Withheld extends PyObject {
 
 /** Jinja source that the project's author wrote. Only loaders of project files and of the command line make one. */
 export class Template {
-  constructor(
-    readonly source: string,
-    /** Where the source's first character is. */
-    readonly at?: Position,
-  ) {}
+  readonly source: string;
+  /** Where the source's first character is. */
+  readonly at: Position | undefined;
+
+  constructor(source: string, at?: Position) {
+    this.source = source;
+    this.at = at;
+  }
 }
 
 /** A value from the vault, or computed from one. Whatever reads it becomes secret too. */
 export class Secret {
-  constructor(
-    /** Called at each read, so a missing vault password only fails what needs it. */
-    readonly open: () => Raw,
-  ) {}
+  /** Called at each read, so a missing vault password only fails what needs it. */
+  readonly open: () => Raw;
+
+  constructor(open: () => Raw) {
+    this.open = open;
+  }
 }
 
 /** A value that costs something to get, such as a fact. Nothing means that it turned out not to exist. */
 export class Deferred {
-  constructor(
-    readonly get: () => Raw | undefined,
-    /** It is known to exist, so listing names need not get it. */
-    readonly isCertain: boolean = false,
-  ) {}
+  readonly get: () => Raw | undefined;
+  /** It is known to exist, so listing names need not get it. */
+  readonly isCertain: boolean;
+
+  constructor(get: () => Raw | undefined, isCertain: boolean = false) {
+    this.get = get;
+    this.isCertain = isCertain;
+  }
 }
 
 export function exists(raw: Raw | undefined): boolean {

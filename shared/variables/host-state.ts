@@ -5,10 +5,13 @@ import type { Layer } from './layer.ts';
 
 /** Variables that tasks give a host while the run goes on. */
 class GrowingLayer implements Layer {
+  readonly name: string;
   readonly values: RawDict = new Map();
   private readonly places = new Map<Scalar, Position>();
 
-  constructor(readonly name: string) {}
+  constructor(name: string) {
+    this.name = name;
+  }
 
   /** `at` is the task, for values that have no place of their own. */
   add(values: RawDict, at: Position | undefined, mergesDicts: boolean): void {

@@ -20,14 +20,19 @@ function read({ values }: Rung, name: string): Raw | undefined {
 
 /** Layers of variables, weakest first. Nothing is copied or evaluated until a name is asked for. */
 export class Ladder implements Variables {
-  constructor(
-    private readonly layers: readonly Rung[],
-    /** `hash_behaviour = merge`. */
-    private readonly mergesDicts: boolean,
-    private readonly under?: Ladder,
-    /** What `over` first began from. */
-    readonly base?: Ladder,
-  ) {}
+  private readonly layers: readonly Rung[];
+  /** `hash_behaviour = merge`. */
+  private readonly mergesDicts: boolean;
+  private readonly under: Ladder | undefined;
+  /** What `over` first began from. */
+  readonly base: Ladder | undefined;
+
+  constructor(layers: readonly Rung[], mergesDicts: boolean, under?: Ladder, base?: Ladder) {
+    this.layers = layers;
+    this.mergesDicts = mergesDicts;
+    this.under = under;
+    this.base = base;
+  }
 
   /** This ladder under one more layer, which replaces what it hides even where dicts are merged. */
   over(layer: Rung): Ladder {

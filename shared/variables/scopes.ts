@@ -77,6 +77,7 @@ const NO_LAYERS: readonly Layer[] = [];
 
 /** The precedence ladder: which variables are in force for any level of a playbook on any host. */
 export class Scopes implements Loading {
+  private readonly sources: ScopeSources;
   readonly project: Project;
   readonly config: Config;
   readonly options: ScopeOptions;
@@ -92,10 +93,8 @@ export class Scopes implements Loading {
   private readonly roles = new WeakMap<Role, RoleLayers & { magic: Layer }>();
   private readonly varsFiles = new WeakMap<Play, Map<string, Layer>>();
 
-  constructor(
-    private readonly sources: ScopeSources,
-    playbookFolder: string,
-  ) {
+  constructor(sources: ScopeSources, playbookFolder: string) {
+    this.sources = sources;
     ({ project: this.project, config: this.config, options: this.options, inventory: this.inventory } = sources);
     this.playbookFolder = playbookFolder;
     this.noHost = { facts: [], learnt: [], top: [...sources.extraVars, runMagic(this)] };

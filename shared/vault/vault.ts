@@ -41,11 +41,10 @@ export const NO_VAULT: Vault = passwordVault([]);
 
 /** A `!vault` value. */
 export class VaultValue extends Secret {
-  constructor(
-    readonly vaultText: string,
-    vault: Vault,
-    readonly at: Position,
-  ) {
+  readonly vaultText: string;
+  readonly at: Position;
+
+  constructor(vaultText: string, vault: Vault, at: Position) {
     super(() => {
       try {
         return decodeText(vault.open(vaultText));
@@ -53,5 +52,7 @@ export class VaultValue extends Secret {
         throw placed(error, at);
       }
     });
+    this.vaultText = vaultText;
+    this.at = at;
   }
 }

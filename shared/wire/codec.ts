@@ -54,12 +54,15 @@ const MAX_DIGITS = 4300;
 
 /** An object that crossed the wire: it prints as it did, and has no attributes. */
 class Printed extends PyObject {
-  constructor(
-    readonly typeName: string,
-    private readonly text: string,
-    private readonly source: string,
-  ) {
+  readonly typeName: string;
+  private readonly text: string;
+  private readonly source: string;
+
+  constructor(typeName: string, text: string, source: string) {
     super();
+    this.typeName = typeName;
+    this.text = text;
+    this.source = source;
   }
 
   repr(): string {

@@ -70,15 +70,14 @@ function findAnchors(root: Value, entries: (collection: Collection) => readonly 
 }
 
 class Dumper {
+  private readonly options: DumpOptions;
   readonly pen: Pen;
   private readonly anchors: Map<Collection, string>;
   private readonly written = new Set<Collection>();
   openEnded = false;
 
-  constructor(
-    root: Value,
-    private readonly options: DumpOptions,
-  ) {
+  constructor(root: Value, options: DumpOptions) {
+    this.options = options;
     const { indent = 2, width = 80, lineBreak = '\n' } = options;
     const step = indent >= 2 && indent <= 9 ? indent : 2;
     const breakText = ['\r', '\r\n'].includes(lineBreak) ? lineBreak : '\n';

@@ -51,12 +51,14 @@ function keyOf(written: ScalarTree, options: LoadOptions): Scalar {
 
 /** Few places are ever asked for, so a container's are worked out at the first question. */
 class TreePlaces implements Places {
+  private readonly tree: ListTree | DictTree;
+  private readonly options: LoadOptions;
   private places: Map<unknown, Position> | undefined;
 
-  constructor(
-    private readonly tree: ListTree | DictTree,
-    private readonly options: LoadOptions,
-  ) {}
+  constructor(tree: ListTree | DictTree, options: LoadOptions) {
+    this.tree = tree;
+    this.options = options;
+  }
 
   get(key: unknown): Position | undefined {
     const { tree, options } = this;

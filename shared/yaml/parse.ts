@@ -41,6 +41,8 @@ interface Measured {
 }
 
 class TreeBuilder {
+  private readonly text: string;
+  private readonly file: string;
   private readonly lineStarts: number[] = [0];
   private readonly anchors = new Map<string, Measured | 'open'>();
   private readonly duplicates: ScalarTree[] = [];
@@ -50,10 +52,9 @@ class TreeBuilder {
   private deepest = 0;
   private yaml!: typeof Yaml;
 
-  constructor(
-    private readonly text: string,
-    private readonly file: string,
-  ) {
+  constructor(text: string, file: string) {
+    this.text = text;
+    this.file = file;
     for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) this.lineStarts.push(end + 1);
     this.json = isJson(text);
   }

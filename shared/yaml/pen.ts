@@ -8,6 +8,9 @@ export function isBreak(character: string | undefined): boolean {
 
 /** YAML text as it is being written: where the line stands, and so where spaces and line breaks are due. */
 export class Pen {
+  readonly step: number;
+  private readonly width: number;
+  private readonly lineBreak: string;
   text = '';
   column = 0;
   /** The last thing written needs no space after it. */
@@ -15,11 +18,11 @@ export class Pen {
   /** The line holds only indentation, which `- ` and `? ` count as. */
   private indenting = true;
 
-  constructor(
-    readonly step: number,
-    private readonly width: number,
-    private readonly lineBreak: string,
-  ) {}
+  constructor(step: number, width: number, lineBreak: string) {
+    this.step = step;
+    this.width = width;
+    this.lineBreak = lineBreak;
+  }
 
   get isPastWidth(): boolean {
     return this.column > this.width;

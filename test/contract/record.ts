@@ -5,7 +5,7 @@ import { observe } from './host.ts';
 
 const USAGE = `Records what Ansible does with the cases that are new or have changed. Run it as root:
 
-  npx tsx test/contract/record.ts GROUP [MODULE...]      groups: ${GROUPS.join(', ')}
+  node test/contract/record.ts GROUP [MODULE...]      groups: ${GROUPS.join(', ')}
 
 ANSIBLE_PREFIX is where Ansible 13 (ansible-core 2.20) is installed. docs/testing.md tells how to write cases.`;
 

@@ -1,4 +1,4 @@
-// Records what Ansible makes of the cases: npx tsx test/filters/record.ts [FILE...]
+// Records what Ansible makes of the cases: node test/filters/record.ts [FILE...]
 // It needs the `ansible` package's ansible-playbook on PATH, with netaddr, jmespath and passlib.
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';

@@ -1,4 +1,4 @@
-// Compares generated templates with real Ansible: tsx test/jinja/record.ts FAMILY SEED COUNT FILE
+// Compares generated templates with real Ansible: node test/jinja/record.ts FAMILY SEED COUNT FILE
 // Ansible's outcomes are kept in FILE, and are recorded only if it is missing. ansible-playbook must be on the PATH.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { generate, VARIABLES } from './generator.ts';
 
-// The source loads some libraries late with `require`, which the bundle and vitest have and tsx does not.
+// The source loads some libraries late with `require`, which the bundle and vitest have and an ES module does not.
 globalThis.require = createRequire(import.meta.url);
 const { outcome } = await import('./outcome.ts');
 

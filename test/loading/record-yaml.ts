@@ -1,5 +1,5 @@
 // Compares the YAML loader with real Ansible on generated values, and writes a sample of Ansible's answers.
-// Usage: npx tsx test/loading/record-yaml.ts [COUNT] [SEED]      (ansible-playbook must be on PATH)
+// Usage: node test/loading/record-yaml.ts [COUNT] [SEED]      (ansible-playbook must be on PATH)
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';

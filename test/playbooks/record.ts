@@ -1,4 +1,4 @@
-// Records what ansible-playbook, which must be on PATH, does with each case: tsx test/playbooks/record.ts [NAME...]
+// Records what ansible-playbook, which must be on PATH, does with each case: node test/playbooks/record.ts [NAME...]
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -31,7 +31,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([server?.down(), web?.down()]));
 
 test('the .deb runs the server, and that installs an agent', async () => {
-  execFileSync('npx', ['tsx', 'scripts/package.ts', join(server.root, 'srv/packages')], { cwd: ROOT });
+  execFileSync(process.execPath, ['scripts/package.ts', join(server.root, 'srv/packages')], { cwd: ROOT });
   await server.sh(`rm /usr/local/bin/towline /etc/systemd/system/towline-server.service
     dpkg -i /srv/packages/*.deb; cp -r /usr/lib/towline/dist /srv/dist`);
   await server.start();

@@ -23,16 +23,18 @@ interface Saved {
 
 /** A file that is edited as plain text with `\n` line ends. Its BOM and its own line ends are put back when it is saved. */
 export class EditedFile {
+  private readonly host: Host;
+  private readonly path: string;
+  private readonly encoding: string | undefined;
   readonly exists: boolean;
   readonly text: string;
   private readonly stored: string;
   private readonly seen: Stats | undefined;
 
-  constructor(
-    private readonly host: Host,
-    private readonly path: string,
-    private readonly encoding?: string,
-  ) {
+  constructor(host: Host, path: string, encoding?: string) {
+    this.host = host;
+    this.path = path;
+    this.encoding = encoding;
     this.seen = host.lstat(path);
     if ((this.seen?.isSymbolicLink() ? host.stat(path) : this.seen)?.isDirectory())
       fail(`Path ${path} is a directory`, { rc: 256 });

@@ -32,14 +32,15 @@ function wordsOf(line: string): string[] {
 
 /** The lines of a folder's `.conf` files that begin with `lead` and the module's name. */
 class Configuration {
+  private readonly folder: string;
+  private readonly lead: readonly string[];
+  private readonly name: string;
   private readonly files: (readonly [path: string, lines: string[]])[];
 
-  constructor(
-    host: Host,
-    private readonly folder: string,
-    private readonly lead: readonly string[],
-    private readonly name: string,
-  ) {
+  constructor(host: Host, folder: string, lead: readonly string[], name: string) {
+    this.folder = folder;
+    this.lead = lead;
+    this.name = name;
     const paths = host
       .list(folder)
       .filter((file) => file.endsWith('.conf'))

@@ -31,16 +31,18 @@ export function maskLength(text: string, version: Version, host: boolean): numbe
 
 /** An address with the length of its network's prefix. */
 export class Network {
+  readonly address: bigint;
+  readonly version: Version;
+  readonly prefix: number;
   readonly bits: number;
   readonly size: bigint;
   readonly first: bigint;
   readonly last: bigint;
 
-  constructor(
-    readonly address: bigint,
-    readonly version: Version,
-    readonly prefix: number = bitsOf(version),
-  ) {
+  constructor(address: bigint, version: Version, prefix: number = bitsOf(version)) {
+    this.address = address;
+    this.version = version;
+    this.prefix = prefix;
     this.bits = bitsOf(version);
     this.size = 1n << BigInt(this.bits - prefix);
     this.first = address - (address % this.size);

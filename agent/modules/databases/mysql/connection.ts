@@ -34,14 +34,15 @@ export function quoteName(name: string): string {
 }
 
 export class MysqlSession extends Session {
+  readonly connection: Connection;
+  /** What got us in. */
+  readonly login: ConnectionOptions;
   isMariaDb = false;
 
-  constructor(
-    readonly connection: Connection,
-    /** What got us in. */
-    readonly login: ConnectionOptions,
-  ) {
+  constructor(connection: Connection, login: ConnectionOptions) {
     super();
+    this.connection = connection;
+    this.login = login;
   }
 
   protected async send(sql: string, values?: unknown[]): Promise<unknown[]> {

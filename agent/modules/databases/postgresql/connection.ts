@@ -15,8 +15,11 @@ export function quoteText(text: string): string {
 }
 
 export class PostgresSession extends Session {
-  constructor(readonly client: Client) {
+  readonly client: Client;
+
+  constructor(client: Client) {
     super();
+    this.client = client;
   }
 
   protected async send(sql: string, values?: unknown[]): Promise<unknown[]> {

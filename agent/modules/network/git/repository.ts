@@ -33,16 +33,16 @@ function umaskOf({ umask }: GitArgs): number | undefined {
 
 /** git, as one task uses it on one clone. */
 export class Repository {
+  private readonly host: Host;
+  readonly folder: string;
   /** With no login in it: git would hand that on in its children's arguments, and store it. */
   readonly url: string;
   private readonly git: readonly string[];
   private readonly setting: Omit<Command, 'argv'>;
 
-  constructor(
-    private readonly host: Host,
-    args: GitArgs,
-    readonly folder: string,
-  ) {
+  constructor(host: Host, args: GitArgs, folder: string) {
+    this.host = host;
+    this.folder = folder;
     const [, scheme, user = '', password = '', server] = LOGIN.exec(args.repo) ?? [];
     // A plain path would make git ignore `depth`.
     const local = /^(\/|~|\.\.?\/)/.test(args.repo)

@@ -32,12 +32,13 @@ function stepsIn(table: string): Step[] {
 
 /** dnf, as one task uses it. */
 export class Dnf {
+  private readonly host: Host;
+  private readonly args: DnfArgs;
   private readonly argv: readonly string[];
 
-  constructor(
-    private readonly host: Host,
-    private readonly args: DnfArgs,
-  ) {
+  constructor(host: Host, args: DnfArgs) {
+    this.host = host;
+    this.args = args;
     this.argv = [program(host, args.use_backend === 'dnf5' ? 'dnf5' : 'dnf'), ...dnfOptions(args)];
   }
 
