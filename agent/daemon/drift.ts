@@ -64,8 +64,10 @@ export class DriftWatch {
     for (const path of this.managed.keys()) {
       for (let child = path; child !== dirname(child); child = dirname(child)) {
         const folder = dirname(child);
-        const entry = wanted.get(folder) ?? { identity: identityOf(folder), names: new Set([basename(folder)]) };
-        wanted.set(folder, entry);
+        const entry = wanted.getOrInsertComputed(folder, () => ({
+          identity: identityOf(folder),
+          names: new Set([basename(folder)]),
+        }));
         entry.names.add(basename(child));
         if (entry.identity !== undefined) break;
       }

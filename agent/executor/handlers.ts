@@ -7,7 +7,7 @@ import { runStep } from './steps.ts';
 
 function makeDue({ batch }: Frame, host: HostRun, topic: string): void {
   for (const handler of listenersOf(batch.run.scopes, batch.play, topic)) {
-    host.due.set(handler, (host.due.get(handler) ?? new Set()).add(topic));
+    host.due.getOrInsert(handler, new Set()).add(topic);
   }
 }
 

@@ -104,9 +104,7 @@ export interface Frame {
 }
 
 export function recapOf({ recaps }: Run, host: string): Recap {
-  const recap = recaps.get(host) ?? { ...NO_RECAP };
-  recaps.set(host, recap);
-  return recap;
+  return recaps.getOrInsertComputed(host, () => ({ ...NO_RECAP }));
 }
 
 export function isRunning(host: HostRun): boolean {

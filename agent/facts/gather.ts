@@ -53,11 +53,8 @@ export function gatherFacts({ subset = ['all'], filter = [], ...options }: Gathe
   // Interfaces come first, so that one that has the name of another fact does not hide it.
   const groups = selectGroups([...networkGroups(machine), ...FIXED, localGroup(options.factPath)], subset);
   const readings = new Map<FactGroup, Dict>();
-  const read = (group: FactGroup): Dict => {
-    const reading = readings.get(group) ?? dict(group.read(machine, gatheredAt));
-    readings.set(group, reading);
-    return reading;
-  };
+  const read = (group: FactGroup): Dict =>
+    readings.getOrInsertComputed(group, () => dict(group.read(machine, gatheredAt)));
   const facts: RawDict = new Map();
   for (const group of groups)
     for (const name of group.names)

@@ -57,8 +57,7 @@ export class Machine {
   /** A program's output, which is asked for only once. Nothing if it is not installed or fails. */
   output(program: string, ...args: string[]): string | undefined {
     const key = [program, ...args].join('\0');
-    if (!this.outputs.has(key)) this.outputs.set(key, this.run(program, args));
-    return this.outputs.get(key);
+    return this.outputs.getOrInsertComputed(key, () => this.run(program, args));
   }
 
   /**

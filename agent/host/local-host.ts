@@ -193,9 +193,7 @@ export class LocalHost implements Host {
     parent: string = process.env.TMPDIR || !this.can('/var/tmp', constants.W_OK) ? tmpdir() : '/var/tmp',
   ): string {
     this.folders ??= new Map();
-    const folder = this.folders.get(parent) ?? mkdtempSync(join(parent, 'towline-'));
-    this.folders.set(parent, folder);
-    return folder;
+    return this.folders.getOrInsertComputed(parent, () => mkdtempSync(join(parent, 'towline-')));
   }
 
   stageFolder(): string {

@@ -25,9 +25,9 @@ export class SentPeers {
 
   private values(host: string): RawDict {
     const peer = this.peers.get(host);
-    const values = this.decoded.get(host) ?? (peer ? (decodeTrusted(peer.values, this.root) as RawDict) : new Map());
-    this.decoded.set(host, values);
-    return values;
+    return this.decoded.getOrInsertComputed(host, () =>
+      peer ? (decodeTrusted(peer.values, this.root) as RawDict) : new Map(),
+    );
   }
 
   private isNamed(host: string, key: string): boolean {

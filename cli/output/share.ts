@@ -13,7 +13,7 @@ function section(title: string, rows: readonly (readonly [what: string, why: str
 function ownersByKey(peers: Peers): [string, string][] {
   const owners = new Map<string, string[]>();
   for (const { name, named } of peers) {
-    for (const key of named) (owners.get(key) ?? (owners.set(key, []).get(key) as string[])).push(name);
+    for (const key of named) owners.getOrInsert(key, []).push(name);
   }
   return [...owners].map(([key, names]) => [key, `of ${someOf(names)}`]);
 }

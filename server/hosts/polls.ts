@@ -54,8 +54,7 @@ export class Polls {
 
   async during<T>(host: string, seconds: number, work: (poll: Poll) => Promise<T>): Promise<T> {
     const poll = new Poll(this.wakes);
-    const polls = this.open.get(host) ?? [];
-    this.open.set(host, polls);
+    const polls = this.open.getOrInsert(host, []);
     polls.push(poll);
     polls.at(-MAX_FOR_HOST - 1)?.end();
     const timer = seconds > 0 && !this.stopping ? setTimeout(() => poll.end(), seconds * 1000) : undefined;

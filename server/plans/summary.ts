@@ -47,8 +47,7 @@ async function entriesOf({ store, seal }: Fleet, plan: string, hosts: readonly s
         ...secrets.map(({ name, because }) => about('secret', name, undefined, because)),
       ]) {
         const key = JSON.stringify(finding);
-        const entry = entries.get(key) ?? { ...finding, hosts: [] };
-        entries.set(key, entry);
+        const entry = entries.getOrInsertComputed(key, () => ({ ...finding, hosts: [] }));
         if (entry.hosts.at(-1) !== host) entry.hosts.push(host);
       }
     }

@@ -42,8 +42,7 @@ export function timetable({ settings, inventory }: Revision): (host: string) => 
       }),
       DEFAULT_SCHEDULE,
     );
-    const period = periods.get(schedule.cron) ?? longestGap(schedule.cron);
-    periods.set(schedule.cron, period);
+    const period = periods.getOrInsertComputed(schedule.cron, () => longestGap(schedule.cron));
     return { schedule, period };
   };
 }

@@ -66,9 +66,7 @@ class Output {
   }
 
   private part(part: object): string {
-    const hash = this.parts.get(part) ?? this.store(Buffer.from(JSON.stringify(part)));
-    this.parts.set(part, hash);
-    return hash;
+    return this.parts.getOrInsertComputed(part, () => this.store(Buffer.from(JSON.stringify(part))));
   }
 }
 

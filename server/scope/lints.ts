@@ -155,8 +155,7 @@ export function lintPlay(site: Site, play: Play): void {
   const named = new Map<string | undefined, Task>();
   for (const handler of play.handlers.toReversed().flat()) {
     const name = handlerName(scopes, handler);
-    const winner = named.get(name) ?? handler;
-    named.set(name, winner);
+    const winner = named.getOrInsert(name, handler);
     const place = placeName(winner.at, survey.root);
     if (name === undefined || doesTheSame(winner, handler)) continue;
     tell(site, {

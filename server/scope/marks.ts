@@ -29,7 +29,7 @@ export class SecretMarks {
 
   constructor(survey: Survey, needs: readonly SecretNeed[]) {
     this.survey = survey;
-    for (const { secret, path } of needs) this.paths.set(secret, [...(this.paths.get(secret) ?? []), path]);
+    for (const { secret, path } of needs) this.paths.getOrInsert(secret, []).push(path);
   }
 
   has(secret: Secret): boolean {

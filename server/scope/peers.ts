@@ -89,8 +89,7 @@ export class PeerValues {
   /** Data, a Secret if it is one and is `granted`, a Withheld, or nothing if the owner does not have it. */
   value(owner: string, key: string, folder: string, granted: boolean): Raw | undefined {
     const name = `${owner}\0${key}\0${folder}\0${granted}`;
-    if (!this.known.has(name)) this.known.set(name, this.workOut(owner, key, folder, granted));
-    return this.known.get(name);
+    return this.known.getOrInsertComputed(name, () => this.workOut(owner, key, folder, granted));
   }
 
   private workOut(owner: string, key: string, folder: string, granted: boolean): Raw | undefined {

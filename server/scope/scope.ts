@@ -143,8 +143,7 @@ export class Shares {
     });
     const read = ofKind(needs, 'peer');
     const peersKey = `${read.map((need) => survey.idOf(need))} ${limit}`;
-    const shared = this.shared.get(peersKey) ?? sharePeers(survey, this.values, read, grants, only);
-    this.shared.set(peersKey, shared);
+    const shared = this.shared.getOrInsertComputed(peersKey, () => sharePeers(survey, this.values, read, grants, only));
     const secrets = [
       ...[...parts.secretUses].map(([name, because]) => ({ name, because })),
       ...[...shared.secrets].map(([name, why]) => ({ name, because: reasonOf(why, survey.root) })),

@@ -47,8 +47,11 @@ export function sharePeers(
     if (KNOWN_TO_ALL.includes(written)) continue;
     const isGlob = /[*?[]/.test(written);
     for (const owner of owners.filter((host) => inventory.has(host) || survey.isLocal(host))) {
-      const peer = peers.get(owner) ?? { values: new Map(), named: new Set<string>(), silent: false };
-      peers.set(owner, peer);
+      const peer = peers.getOrInsertComputed(owner, () => ({
+        values: new Map(),
+        named: new Set<string>(),
+        silent: false,
+      }));
       peer.named.add(written);
       if (isGlob && (written === '*' || isFactName(written))) peer.silent ||= values.isSilent(owner);
       for (const key of isGlob ? values.keysOf(owner, written, folder) : [written]) {

@@ -178,10 +178,8 @@ export class Survey {
 
   /** What `make` gave the first time for this owner and key. */
   remember<T>(owner: object, key: string, make: () => T): T {
-    const known = this.remembered.get(owner) ?? new Map<string, unknown>();
-    this.remembered.set(owner, known);
-    if (!known.has(key)) known.set(key, make());
-    return known.get(key) as T;
+    const known = this.remembered.getOrInsertComputed(owner, () => new Map<string, unknown>());
+    return known.getOrInsertComputed(key, make) as T;
   }
 
   /** Whether a file may go to a host that names it. Other files than variables may be kept under `host_vars` too. */

@@ -67,9 +67,7 @@ export class Graph {
 
   addGroup(written: string): Group {
     const name = this.options.groupName?.(written) ?? written;
-    const group = this.groups.get(name) ?? newGroup(name);
-    this.groups.set(name, group);
-    return group;
+    return this.groups.getOrInsertComputed(name, () => newGroup(name));
   }
 
   /** A port counts only where the host is first named. */

@@ -69,9 +69,7 @@ export function readIniInventory(graph: Graph, text: string, file: string, warn:
   let kind = 'hosts';
 
   function refer(to: Group, at: Position): { parents: Group[] } {
-    const waiting = pending.get(to) ?? { at, parents: [] };
-    pending.set(to, waiting);
-    return waiting;
+    return pending.getOrInsertComputed(to, () => ({ at, parents: [] }));
   }
 
   function readSection([, name = '', suffix = 'hosts']: RegExpExecArray, at: Position): void {

@@ -12,9 +12,7 @@ const POPULAR_FROM = 200;
 
 function placesOf(lines: readonly string[]): Map<string, number[]> {
   const places = new Map<string, number[]>();
-  for (const [index, line] of lines.entries()) {
-    if (!places.get(line)?.push(index)) places.set(line, [index]);
-  }
+  for (const [index, line] of lines.entries()) places.getOrInsert(line, []).push(index);
   if (lines.length < POPULAR_FROM) return places;
   return new Map([...places].filter(([, found]) => found.length <= Math.floor(lines.length / 100) + 1));
 }

@@ -16,9 +16,7 @@ const inherited = new WeakMap<Level, NestedVars>();
 
 function inheritedBy({ parent }: Level): NestedVars {
   if (!parent) return NONE;
-  const known = inherited.get(parent) ?? nestedVars(parent);
-  inherited.set(parent, known);
-  return known;
+  return inherited.getOrInsertComputed(parent, () => nestedVars(parent));
 }
 
 export function nestedVars(level: Level): NestedVars {

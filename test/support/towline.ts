@@ -2,11 +2,10 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { LAUNCHER } from '#shared/program.ts';
 
-export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '../..');
+export const ROOT = join(import.meta.dirname, '../..');
 
 /** Test files run side by side, so each has a run lock of its own. */
 const TOWLINE_AGENT_DIR = join(tmpdir(), `towline-test-agents-${process.getuid()}`, String(process.pid));

@@ -1,10 +1,9 @@
 import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { ROOT } from '../support/towline.ts';
 
-export const TESTHOST = fileURLToPath(new URL('testhost', import.meta.url));
+export const TESTHOST = join(import.meta.dirname, 'testhost');
 
 function testhost(...args): Promise<{ code: number; stdout: string; stderr: string }> {
   return new Promise((resolve) => {

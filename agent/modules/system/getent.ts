@@ -26,7 +26,7 @@ function table(text: string, separator: string | undefined): Dict {
   const rows = new Map<string, string[][]>();
   for (const line of text.split('\n').filter(Boolean)) {
     const [key = '', ...fields] = separator === undefined ? line.trim().split(/\s+/) : line.split(separator);
-    rows.set(key, [...(rows.get(key) ?? []), fields]);
+    rows.getOrInsert(key, []).push(fields);
   }
   return new Map([...rows].map(([key, all]) => [key, all.length > 1 ? all : (all[0] ?? [])]));
 }

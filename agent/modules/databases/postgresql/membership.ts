@@ -49,7 +49,7 @@ export default defineModule({
           if (member === group || memberships.get(member)?.includes(group) === wanted) continue;
           const [role, to] = [quoteName(group), quoteName(member)];
           yield* session.change(wanted ? `GRANT ${role} TO ${to}` : `REVOKE ${role} FROM ${to}`);
-          done.set(group, [...(done.get(group) ?? []), member]);
+          done.getOrInsert(group, []).push(member);
         }
       }
       return {

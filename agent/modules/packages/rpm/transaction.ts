@@ -104,8 +104,8 @@ export class Dnf {
     }
     const after = await present();
     return [
-      ...[...after].filter((one) => !before.has(one)).map((one) => `Installed: ${one}`),
-      ...[...before].filter((one) => !after.has(one)).map((one) => `Removed: ${one}`),
+      ...[...after.difference(before)].map((one) => `Installed: ${one}`),
+      ...[...before.difference(after)].map((one) => `Removed: ${one}`),
     ];
   }
 }
