@@ -14,7 +14,7 @@ export interface Gains {
   readonly facts?: RawDict | undefined;
 }
 
-export interface Effect {
+interface Effect {
   readonly result: PlainRecord;
   /** The result is printed even without `-v`. */
   readonly shown?: boolean;

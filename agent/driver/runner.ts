@@ -84,7 +84,7 @@ export class ModuleRunner {
   async run(invocation: Invocation, signal: AbortSignal | undefined = invocation.signal): Promise<Completion> {
     const task = new Noted(invocation.task, invocation.observer, this.site.readings);
     const { errors } = task;
-    const noted = Object.assign({}, invocation, { task, observer: task, signal });
+    const noted = { ...invocation, task, observer: task, signal };
     let completion: Completion;
     try {
       if (!this.begun) await this.lookAhead(invocation);

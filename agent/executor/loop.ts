@@ -11,7 +11,7 @@ import type { Assignment } from './perform.ts';
 import { isUnread } from './task-context.ts';
 
 /** One turn of a loop. */
-export interface Turn extends Attempt {
+interface Turn extends Attempt {
   /** `item` and its relatives. */
   readonly variables: Dict;
   readonly label: Value;

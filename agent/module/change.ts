@@ -85,16 +85,16 @@ export interface Remove extends AnyChange {
   readonly backup?: boolean | undefined;
 }
 
-export interface Run extends Command, AnyChange {
+interface Run extends Command, AnyChange {
   readonly kind: 'run';
 }
 
-export interface Send extends Request, AnyChange {
+interface Send extends Request, AnyChange {
   readonly kind: 'request';
 }
 
 /** A statement for a database that the module is connected to. */
-export interface Statement extends AnyChange {
+interface Statement extends AnyChange {
   readonly kind: 'statement';
   execute(): Promise<unknown>;
 }

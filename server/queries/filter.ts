@@ -1,6 +1,6 @@
 import { TowlineError } from '#shared/source/error.ts';
 
-export type Operator = '=' | '!=' | '<' | '<=' | '>' | '>=' | '~';
+type Operator = '=' | '!=' | '<' | '<=' | '>' | '>=' | '~';
 
 export interface Comparison {
   readonly kind: 'compare';

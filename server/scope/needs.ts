@@ -46,7 +46,7 @@ export interface SecretNeed extends Pulled {
   readonly path: Path;
 }
 
-export interface InputNeed extends Pulled {
+interface InputNeed extends Pulled {
   readonly kind: 'input';
   readonly source: 'env' | 'files';
   /** As towline.yml declares it. */

@@ -31,7 +31,7 @@ export interface RunArguments {
 }
 
 /** What towline.yml says about runs. A task is named by its name, or by `FILE:LINE`. */
-export interface RunRules {
+interface RunRules {
   readonly restore: boolean;
   /** Tasks that are written to run once, and are to run at every tick all the same. */
   readonly repeat: readonly string[];

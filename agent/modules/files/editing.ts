@@ -54,7 +54,7 @@ export class EditedFile {
     const withAttributes = `${msg && `${msg} and `}ownership, perms or SE linux context changed`;
     if (text === this.text && this.exists) {
       return {
-        msg: (yield* ensureAttributes(host, this.path, Object.assign({}, options, { follow: true, diff }), this.seen))
+        msg: (yield* ensureAttributes(host, this.path, { ...options, follow: true, diff }, this.seen))
           ? withAttributes
           : msg,
         backupFile: undefined,

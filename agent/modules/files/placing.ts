@@ -63,14 +63,15 @@ export async function* placeFile(host: Host, source: Source, args: Placing, task
   if (args.checksum && args.checksum !== checksum) {
     fail('The content does not have the checksum that was given.', { checksum, expected_checksum: args.checksum });
   }
-  const options = Object.assign({}, args, {
+  const options = {
+    ...args,
     owner: args.owner,
     group: args.group,
     mode: modeFor(host, args, source.path),
     follow: false,
     origin: source.path,
     diff: source.remote ? (false as const) : undefined,
-  });
+  };
   // As in Ansible, a file of the host that replaces another takes nothing over from it.
   if (source.remote && old && !(await holds(host, dest, old, content))) {
     options.mode ??= modeFor(host, { mode: 'preserve' }, source.path);
