@@ -148,12 +148,11 @@ test('a damaged file gets a clear answer from the commands that read it', { time
     'echo {} > $f',
     'echo [1] > $f',
   );
-  const lines = readers.flatMap(([file, commands], seed) =>
-    fc
-      .sample(fc.tuple(damage, fc.constantFrom(...commands)), { seed, numRuns: TRIES })
-      .map(([how, line]) => [`mkdir ../towline; f=${file}; ${how};`, line]),
-  );
-  expect(await unclear(lines)).toEqual([]);
+  const lines = readers.map(async ([file, commands], seed) => {
+    const tries = await fc.sample(fc.tuple(damage, fc.constantFrom(...commands)), { seed, numRuns: TRIES });
+    return tries.map(([how, line]) => [`mkdir ../towline; f=${file}; ${how};`, line]);
+  });
+  expect(await unclear((await Promise.all(lines)).flat())).toEqual([]);
 });
 
 test('and the fleet goes on', async () => {
