@@ -30,7 +30,7 @@ test('the tutorial works word for word', { timeout: 900_000 }, async () => {
   next('npm run package');
   // That script would first build anew, under the other tests.
   execFileSync(process.execPath, ['scripts/package.ts', join(server.root, 'root')], { cwd: ROOT });
-  await server.sh(`cd /root; ${next('apt install')}${next('towline init')}${next('install -d')}`);
+  await server.sh(`cd /root; ${next('apt update')}${next('towline init')}${next('install -d')}`);
   expect((await inProject(next('towline publish'))).match(/^web\d +never-seen/gm)).toHaveLength(3);
 
   const invitation = next('towline token');
