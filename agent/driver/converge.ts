@@ -38,7 +38,7 @@ async function drive(
   if (invocation.check && module.unpredictable) {
     return dict({ skipped: true, msg: `${module.name} does not support check mode` });
   }
-  const changes = module.converge(read, host, invocation.task) as Changes<Result | undefined>;
+  const changes = module.converge(read, host, invocation.task, invocation) as Changes<Result | undefined>;
   let step = await changes.next();
   while (!step.done) {
     step = await driver.apply(step.value).then(

@@ -45,6 +45,7 @@ async function restore(frame: Frame, host: HostRun, topics: readonly string[]): 
   const again = new Set(restored.flatMap((topic) => listenersOf(run.scopes, play, topic)));
   if (again.size === 0) return;
   host.state = 'running';
+  host.restoring = true;
   // What was due before stays owed. What these handlers notify follows them, as a reload follows a test of its file.
   const owed = new Map(host.due);
   host.due.clear();
@@ -58,6 +59,7 @@ async function restore(frame: Frame, host: HostRun, topics: readonly string[]): 
   for (const topics of host.due.values()) for (const topic of topics) handled.delete(topic);
   if (isRunning(host)) for (const topic of handled) run.safeguards?.handled(index, topic);
   for (const [handler, topics] of owed) host.due.set(handler, topics);
+  host.restoring = false;
   host.state = 'failed';
 }
 

@@ -8,6 +8,7 @@ import { type Dict, isDict, OMIT, type Raw } from '#shared/values/value.ts';
 import type { Action, ActionContext, Gains } from '../actions/action.ts';
 import { readArguments } from '../module/arguments.ts';
 import type { ChangeObserver } from '../module/invocation.ts';
+import type { Occasion } from '../module/module.ts';
 import { Failure } from '../module/module.ts';
 import { readCall, readEnvironment } from './call.ts';
 import type { Evaluation } from './evaluation.ts';
@@ -18,7 +19,7 @@ import type { PlayRun, Run } from './state.ts';
 import { taskContext } from './task-context.ts';
 
 /** One task on one host. */
-export interface Assignment {
+export interface Assignment extends Occasion {
   readonly batch: PlayRun;
   readonly task: Task;
   readonly label: TaskLabel;
@@ -102,7 +103,7 @@ export function runsElsewhere(elsewhere: Raw): Performance {
 
 /** Evaluates a task's arguments and keywords once. What it gives back makes the call, and may be repeated by `until`. */
 export function prepare(
-  { batch, task, label, host, growth }: Assignment,
+  { batch, task, label, host, growth, restoring }: Assignment,
   evaluation: Evaluation,
 ): () => Promise<Performance> {
   const { run } = batch;
@@ -173,6 +174,7 @@ export function prepare(
     become: runsAs,
     background:
       limit > 0 ? { limit, poll: evaluation.number('poll') ?? config.number('DEFAULT_POLL_INTERVAL') } : undefined,
+    restoring,
     task: taskContext(run, task, evaluation),
     observer: observer(run, undertaking, paths),
   };

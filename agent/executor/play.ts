@@ -22,6 +22,7 @@ function startHost(name: string): HostRun {
     pardons: 0,
     refused: false,
     leavingRole: false,
+    restoring: false,
     topics: new Set(),
     spoilt: new Set(),
     due: new Map(),

@@ -68,6 +68,8 @@ export interface HostRun {
   refused: boolean;
   /** Set by `meta: end_role` until that role's tasks are over. */
   leavingRole: boolean;
+  /** Its handlers are running again, on files that were put back. */
+  restoring: boolean;
   /** Topics notified since the last flush. */
   readonly topics: Set<string>;
   /** Topics of which a listener has failed, and which so stay in the journal. */

@@ -147,7 +147,8 @@ export async function runTask(frame: Frame, task: Task, hosts: readonly HostRun[
   for (const host of once ? [first] : hosts) {
     const own = host === first ? evaluation : Evaluation.of(run.scopes, task, host.name);
     const sharers = once ? batch.hosts.filter((each) => each === host || isRunning(each)) : [host];
-    for (const inclusion of await runOnHost(frame, { batch, task, label, host: host.name }, host, own, sharers)) {
+    const assignment = { batch, task, label, host: host.name, restoring: host.restoring };
+    for (const inclusion of await runOnHost(frame, assignment, host, own, sharers)) {
       inclusions.push(inclusion);
     }
   }

@@ -9,6 +9,12 @@ import type { Args, Params, Spec } from './params.ts';
 /** Ansible's result keys. `changed` defaults to whether a change was yielded. */
 export type Result = PlainRecord;
 
+/** Why a task runs. */
+export interface Occasion {
+  /** It is a handler that runs again, because a failure has had the files that notified it put back. */
+  readonly restoring?: boolean | undefined;
+}
+
 /** What a module may ask of its task. Each call may cross to the executor's process, so each is asynchronous. */
 export interface TaskContext {
   /** Nothing will read or show the result of a success, so keys that are costly to make may be left out. */
@@ -30,7 +36,7 @@ export interface Module<P extends Params = Params> extends Spec<P> {
   readonly unpredictable?: boolean;
   /** For a module that stands for others: which of them runs, and with what. Called before arguments are checked. */
   route?(args: Dict, host: Host, task: TaskContext): Promise<{ readonly module: string; readonly args: Dict }>;
-  converge(args: Args<P>, host: Host, task: TaskContext): Changes<Result | undefined> | Changes;
+  converge(args: Args<P>, host: Host, task: TaskContext, occasion: Occasion): Changes<Result | undefined> | Changes;
 }
 
 export function defineModule<P extends Params>(module: Module<P>): Module<P> {

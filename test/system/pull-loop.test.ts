@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { bootServer, NGINX, type ServerHost, soon, type TestHost } from './fleet.ts';
+import { bootServer, NGINX, playbook, type ServerHost, soon, type TestHost } from './fleet.ts';
 import { boot, stock } from './hosts.ts';
 
 let server: ServerHost;
@@ -95,4 +95,34 @@ test('a clock that is a day out does not lock the host out', async () => {
     await soon(page).toBe(`${greeting} from web1`);
     expect((await server.status('web1')).recap).toMatchObject({ changed: 2, failed: 0 });
   }
+});
+
+test('a service that crashed on a bad file until systemd gave up on it is started on the old one', async () => {
+  web.write(
+    '/etc/systemd/system/fragile.service',
+    `[Unit]
+StartLimitIntervalSec=1h
+[Service]
+ExecStart=/bin/sh -c 'grep -q good /etc/fragile && exec sleep infinity'
+Restart=always
+`,
+  );
+  const site = (content) =>
+    playbook(`
+  tasks:
+    - { copy: { content: ${content}, dest: /etc/fragile }, notify: restart }
+  handlers:
+    - { service: { name: fragile, state: restarted }, listen: restart }
+    - shell: grep -q good /etc/fragile || { until systemctl is-failed fragile; do sleep 0.1; done; exit 1; }
+      listen: restart
+`);
+  await server.publish(site('good'));
+  await web.sh('towline agent once');
+  await server.publish(site('bad'));
+  expect(await web.attempt('towline agent once')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Put back: /etc/fragile'),
+  });
+  expect((await web.attempt('systemctl is-active fragile')).stdout).toBe('active\n');
+  expect((await server.status('web1')).pending_handlers).toEqual([]);
 });

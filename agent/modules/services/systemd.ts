@@ -90,7 +90,7 @@ export default defineModule({
     ],
   },
 
-  async *converge(args, host, task) {
+  async *converge(args, host, task, { restoring }) {
     const { name, state, enabled, masked } = args;
     if (name && /[*?[]/.test(name)) fail(`'${name}' is a pattern. Name one unit, or loop over several.`);
     const systemctl = systemctlFor(host, args);
@@ -99,6 +99,11 @@ export default defineModule({
       else yield* order(systemctl, verb);
     }
     if (!name) return { name: name ?? null, status: {} };
+    // A unit that crashed again and again on the bad file has used up its starts, and would be refused one on the good file.
+    if (restoring && state && state !== 'stopped') {
+      const argv = [...systemctl.argv, 'reset-failed', '--', name];
+      yield { kind: 'run', argv, env: systemctl.env, incidental: true };
+    }
 
     // A unit that is meant to be off is seldom in systemd's memory, and no link on disk shows that it is disabled.
     const brief = task.resultUnread === true && state !== 'stopped' && enabled !== false && !masked;
