@@ -18,6 +18,8 @@ export interface Job {
   readonly check: boolean;
   /** The `towline converge` that it answers. */
   readonly converge?: string | undefined;
+  /** Whether it answers a manifest that is `awaited`. */
+  readonly awaited?: boolean | undefined;
   /** For a plan: its id, the content that is published, and whether it withholds new secrets. */
   readonly plan?:
     | { readonly id: string; readonly published: ContentIndex | null; readonly withholds: boolean }

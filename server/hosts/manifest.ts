@@ -72,6 +72,8 @@ export async function nextManifest(
   }
   const sequence = standing ? held : Math.max(Date.now(), held + 1, query.sequence + 1);
   const manifest = await manifestOf(fleet, caller, sequence);
+  // The host holds a manifest that a restore has lost, perhaps with this very content.
+  if (query.sequence > held && caller.state === 'running') manifest.awaited = true;
   if (!standing && !(await fleet.store.writeTogether(moveOn, host, { host, held, next: sequence, digest })))
     return 'raced';
   return { manifest: fleet.keys.sign('manifest', manifest), handOvers: fleet.keys.handOversAfter(query.keys) };

@@ -59,7 +59,7 @@ async function sortHosts(db: Database, revision: string, layout: Layout): Promis
       on.onRef('ran.host', '=', 'name').onRef('ran.revision', '=', 'attempted_revision'),
     )
     .select(['name', 'last_run', 'old.fingerprint as before', 'new.fingerprint as after', 'new.plays', 'new.mode'])
-    .select(['ran.fingerprint as ran', 'attempted_revision', 'applied_revision'])
+    .select(['ran.fingerprint as ran', 'attempted_revision', 'applied_revision', 'ahead'])
     .where('credential', 'is not', null)
     .execute();
   const unproven = await db
@@ -71,7 +71,10 @@ async function sortHosts(db: Database, revision: string, layout: Layout): Promis
   const members: Member[] = [];
   const unchanged: string[] = [];
   const harmless: string[] = [];
-  for (const { name, last_run, before, after, plays, mode, ran, attempted_revision, applied_revision } of hosts) {
+  for (const host of hosts) {
+    const { name, last_run, after, plays, mode, attempted_revision, applied_revision } = host;
+    // After a restore, what the server remembers of a host that is ahead is not what that host has.
+    const { before, ran } = host.ahead ? { before: null, ran: null } : host;
     // It never got round to the revision in between, so there is nothing new for it to run.
     const converged = after === ran && attempted_revision === applied_revision && carried.get(name)?.state !== 'failed';
     const earlier = carried.get(name);

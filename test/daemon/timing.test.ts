@@ -76,6 +76,13 @@ describe('whether to run', () => {
       undefined,
       undefined,
     ],
+    ['a manifest that is awaited', { manifest: { sequence: 7, awaited: true } }, undefined, 'revision'],
+    [
+      'one that was answered',
+      { manifest: { sequence: 7, awaited: true }, history: { awaited: 7 } },
+      undefined,
+      undefined,
+    ],
     ['a change of mode', { manifest: mode('audit') }, undefined, 'revision'],
     ['a tick in on-change mode', { manifest: mode('on-change') }, 'schedule', undefined],
     [

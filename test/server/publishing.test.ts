@@ -206,3 +206,32 @@ test('a server restored from a backup takes no host back, until something is pub
   await host.pull();
   expect([host.manifest.revision, (await restored.hosts()).web1.flags]).toEqual([old.revision, []]);
 });
+
+test.for(['one', 'two'])('after a restore, hosts that are ahead take turns to run version %s', async (version) => {
+  const first = await openFleet();
+  await first.publish(site('one'));
+  const hosts = await first.enrol('web1', 'web2');
+  for (const host of hosts) await host.pull().then(() => host.report());
+  await first.stop();
+  const backup = scratch();
+  cpSync(first.folder, backup, { recursive: true });
+  const listen = new URL(first.url).host;
+
+  const second = await openFleet({ folder: first.folder, listen });
+  await second.publish(site('two'), { all: true });
+  for (const host of hosts) await Object.assign(host, { line: second.line }).pull();
+  expect(hosts[0].manifest.awaited).toBeUndefined();
+  await second.stop();
+
+  const restored = await openFleet({ folder: backup, listen });
+  for (const host of hosts) await Object.assign(host, { line: restored.line }).pull();
+  const { revision } = await restored.publish(site(version));
+  const [canary, other] = hosts;
+  expect([(await canary.pull()).status, (await other.pull()).status]).toEqual([200, 304]);
+  expect(canary.manifest).toMatchObject({ revision, awaited: true });
+  await canary.report();
+  await restored.rollout();
+  expect((await other.pull()).status).toBe(200);
+  await other.report();
+  expect((await restored.rollout()).state).toBe('complete');
+});
