@@ -22,6 +22,8 @@ export const STEP_SECONDS = 20;
 const LIMITS: Limits = { stepSeconds: STEP_SECONDS, megabytes: 2048 };
 /** Native code takes no notice of an interrupt. */
 const GRACE_SECONDS = 5;
+/** V8's usual stack ends after some 460 of a playbook's 600 levels. This is under half of the 8 MiB that Linux gives. */
+const STACK_KILOBYTES = 3900;
 /** V8 aborts or traps when its heap is full, and the kernel kills when the machine's memory is. */
 const OUT_OF_MEMORY = /^SIG(ABRT|TRAP|KILL)$/;
 
@@ -110,7 +112,8 @@ export class Apart {
 
   private start(): Running {
     const [node, ...args] = processCommand('evaluator');
-    const child = spawn(node, [`--max-old-space-size=${this.limits.megabytes}`, '--max-semi-space-size=8', ...args], {
+    const heap = [`--max-old-space-size=${this.limits.megabytes}`, '--max-semi-space-size=8'];
+    const child = spawn(node, [...heap, `--stack-size=${STACK_KILOBYTES}`, ...args], {
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       // Under its unit the server's user has no home to look up. The launcher keeps its code cache in the folder.
       env: { HOME: homedir(), TZ: process.env.TZ, XDG_CACHE_HOME: dirname(cacheFolder()) },

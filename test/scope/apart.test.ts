@@ -43,12 +43,27 @@ test('each call gets its own answer, however late or large', async () => {
 }, 60_000);
 
 test.each([
+  ['include_tasks', 299, (index) => [`${index}.yml`, `include_tasks: ${index}.yml`]],
+  ['include_role', 199, (index) => [`roles/r${index}/tasks/main.yml`, `include_role: {name: r${index}}`]],
+])(
+  '%s loads as deep as a playbook may nest, with variables as deep again',
+  { timeout: 60_000 },
+  async (_, most, link) => {
+    const last = '{ping: , when: v1 == 1}';
+    const files = Array.from({ length: most }, (_, i) => [link(i)[0], `- ${i + 1 < most ? link(i + 1)[1] : last}`]);
+    const variables = Array.from({ length: 198 }, (_, i) => `v${i + 1}: "{{ v${i + 2} }}"\n`).join('');
+    const more = { 'site.yml': play('all', link(0)[1]), 'group_vars/all.yml': `${variables}v199: 1` };
+    expect(await checker()({ ...Object.fromEntries(files), ...more })).toEqual([]);
+  },
+);
+
+test.each([
   [
     'memory',
     `range(60) | map('string') | map('center', 50000000) | map('upper') | list`,
     { message: expect.stringMatching(/100 MB/) },
   ],
-  ['stack', `a${'.a'.repeat(20_000)}`, { message: expect.stringMatching(/too deeply/), at: { line: 5 } }],
+  ['stack', `a${'.a'.repeat(100_000)}`, { message: expect.stringMatching(/too deeply/), at: { line: 5 } }],
 ])('a project past the limit of %s is refused, and the next one loads', { timeout: 60_000 }, async (_, when, error) => {
   const check = checker({ stepSeconds: 50, megabytes: 100 });
   await expect(check({ 'site.yml': play('all', 'ping:', `{ping: , when: "${when}"}`) })).rejects.toMatchObject(error);
