@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { readWhole } from '#agent/host/whole-file.ts';
 import { type Login, localLoginFile, SYSTEM_FOLDER, serverFolder } from '#server/folder.ts';
-import { API } from '#server/routes/operation.ts';
+import { API, CHANGE_SECONDS } from '#server/routes/operation.ts';
 import type { Page } from '#server/routes/shapes.ts';
 import { xdgFolder } from '#shared/folders.ts';
 import { replacePrivateFile } from '#shared/private-file.ts';
@@ -15,8 +15,8 @@ import { readStream } from '../input.ts';
 
 type Query = Readonly<Record<string, string | number | undefined>>;
 
-/** How long the server may keep silent. A request that changes something may have it load a whole project. */
-const SILENCE_MS = { reading: 60_000, changing: 15 * 60_000 };
+/** How long the server may keep silent. */
+const SILENCE_MS = { reading: 60_000, changing: CHANGE_SECONDS * 1000 };
 const CONNECT_MS = 15_000;
 const PAGE_SIZE = 1000;
 const MOST_MEBIBYTES = 256;

@@ -6,6 +6,7 @@ import { AGENT_HEADERS } from '#shared/wire/protocol.ts';
 import type { Fleet } from '../fleet.ts';
 import { type Caller, callerOf, noteContact } from '../hosts/caller.ts';
 import { Refusal } from '../refusal.ts';
+import { CHANGE_SECONDS } from '../routes/operation.ts';
 import { Load } from './load.ts';
 import { type Operator, operatorOfSession, operatorOfToken } from './operators.ts';
 
@@ -122,6 +123,8 @@ export function guard(app: FastifyInstance, fleet: Fleet): void {
   app.addHook('preValidation', async (request) => {
     const { access, page } = request.routeOptions.config;
     if (page && access !== 'open' && !['GET', 'HEAD'].includes(request.method)) checkCsrf(fleet, request);
+    // A change may wait its turn behind projects that load, for longer than a connection may otherwise be silent.
+    if (access === 'admin' && request.method !== 'GET') request.socket.setTimeout(CHANGE_SECONDS * 1000);
   });
 }
 

@@ -3,6 +3,9 @@ import type { Operator } from '../access/operators.ts';
 
 export const API = '/api/v1';
 
+/** How long the answer to a change may take, since the server may have whole projects to load first. */
+export const CHANGE_SECONDS: number = 15 * 60;
+
 interface Input {
   readonly params?: z.ZodType;
   readonly querystring?: z.ZodType;

@@ -1,6 +1,7 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { PassThrough } from 'node:stream';
 import fastify from 'fastify';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Load } from '#server/access/load.ts';
 import { AGENT_ROUTES } from '#shared/wire/protocol.ts';
 import { scratch } from '../support/towline.ts';
@@ -136,4 +137,16 @@ test('a file of inputs may have 16 MiB, and all of them count towards the publis
   expect(await publishWith('a')).toMatchObject({ id: 1 });
   await expect(publishWith('more')).rejects.toThrow('at most 16 MiB');
   await expect(publishWith('a', 'b', 'c')).rejects.toThrow('its inputs come to more than 64 MiB');
+});
+
+test('the server keeps the connection of a change open for the 15 minutes that its command waits', async () => {
+  const fleet = await openFleet();
+  const sockets = new Map();
+  const note = ({ request, socket }) => sockets.set(request.url, socket);
+  subscribe('http.server.request.start', note);
+  onTestFinished(() => void unsubscribe('http.server.request.start', note));
+  vi.spyOn(fleet.fleet.evaluator, 'run').mockImplementation(async () => ({
+    refusal: `it may be silent for ${sockets.get('/api/v1/rollouts').timeout / 60_000} minutes`,
+  }));
+  await expect(fleet.publish(site('one'))).rejects.toThrow('for 15 minutes');
 });
