@@ -39,6 +39,7 @@ test.each([
   ['mkdir gone; cd gone; rmdir ../gone; towline inventory --list', /current folder no longer exists/],
   ['towline agent join - < /dev/zero', /larger than the limit of 1 MiB/],
   ['towline login localhost < /dev/zero', /longer than the limit of 1 MiB/],
+  [`printf '%1048576s\\n' x | towline login localhost`, /longer than the limit of 1 MiB/],
   ['echo secret | towline vault encrypt_string -J', /no terminal to ask on/],
   // A limit on the size of files stands in for a full disk.
   ['trap "" XFSZ; ulimit -f 20; towline vault rekey small large --new-vault-id new', /no file was changed/],

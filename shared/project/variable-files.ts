@@ -35,7 +35,7 @@ export function variableFiles(
   for (const extension of bareLast ? [...extensions, ''] : ['', ...extensions]) {
     const path = join(folder, name + extension);
     const kind = files.kind(path);
-    if (kind) return kind === 'file' ? [path] : filesUnder(files, path, extensions, 0);
+    if (kind) return kind === 'file' ? [path] : filesUnder(files, path, extensions, 1);
   }
   return [];
 }

@@ -112,6 +112,7 @@ class TreeBuilder {
     if (this.yaml.isAlias(node)) return this.alias(node, depth);
     const [weight, deepest] = [this.weight++, this.deepest];
     this.deepest = depth;
+    if (depth > MAX_DEPTH) this.tooDeep(node.range[0]);
     if (node.anchor && /[^\w-]/.test(node.anchor)) {
       this.fail(
         node.range[0],

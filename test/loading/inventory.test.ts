@@ -131,3 +131,12 @@ test('groups nested too deep and an overlong pattern are refused', () => {
   expect(() => open({ hosts: `${chain}[g300]` })).toThrow('limit of 200 levels');
   expect(() => open({ hosts: 'h' }).inventory.match('*a'.repeat(15_000))).toThrow('limit of 4096');
 });
+
+test('a folder of variables may be 32 deep', async () => {
+  const list = (depth) => {
+    const cwd = scratch({ hosts: 'h', [`group_vars/all/${'d/'.repeat(depth - 1)}v.yml`]: 'found: 1' });
+    return towline(['inventory', '-i', 'hosts', '--list'], { cwd });
+  };
+  expect((await list(32)).stdout).toContain('found');
+  expect((await list(33)).stderr).toContain('more than 32 folders deep');
+});

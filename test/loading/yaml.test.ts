@@ -72,6 +72,7 @@ test.each([
   ['a: &a [*a]', /refers to a value that holds it/],
   [`a0: &a0 x\n${bomb.join('\n')}`, /aliases expand/],
   ['['.repeat(100_000), /nested more than 200/],
+  [`${'['.repeat(201)}1${']'.repeat(201)}`, /nested more than 200/],
   ['a: 2023-02-30', /not a valid date/],
 ])('refuses %#', (text, message) => expect(refusal(text)).toMatch(message));
 
