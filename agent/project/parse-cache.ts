@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { cacheFolder } from '#shared/folders.ts';
 import { replacePrivateFile } from '#shared/private-file.ts';
 import { VERSION } from '#shared/program.ts';
+import { longJson } from '#shared/text/long-json.ts';
 import { type ParseCache, type Parsed, TREE_FORMAT } from '#shared/yaml/tree.ts';
 
 const KEPT_MS = 14 * 24 * 3600 * 1000;
@@ -52,7 +53,7 @@ export function diskParseCache(folder: string = usualFolder()): ParseCache {
 
   function store(file: string, entry: Entry): void {
     try {
-      replacePrivateFile(file, JSON.stringify(entry));
+      replacePrivateFile(file, longJson(entry));
       if (!swept) dropOld(folder);
       swept = true;
     } catch {

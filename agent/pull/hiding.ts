@@ -3,6 +3,7 @@ import { escapeRegex } from '#shared/python/regex.ts';
 import { repr } from '#shared/python/repr.ts';
 import { quote } from '#shared/python/shlex.ts';
 import { conceal, textsIn } from '#shared/text/conceal.ts';
+import { longJson } from '#shared/text/long-json.ts';
 import { isDict, type Raw, Secret } from '#shared/values/value.ts';
 import { decodeTrusted } from '#shared/wire/codec.ts';
 import type { Content } from '#shared/wire/content.ts';
@@ -47,7 +48,7 @@ function spellings(text: string): string[] {
   const strictly = inUrl.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
   return [
     text,
-    ...[JSON.stringify(text), repr(text), quote(` ${text}`).replace(' ', '')].map((quoted) => quoted.slice(1, -1)),
+    ...[longJson(text), repr(text), quote(` ${text}`).replace(' ', '')].map((quoted) => quoted.slice(1, -1)),
     ...[inUrl, strictly, strictly.replaceAll('%2F', '/'), strictly.replaceAll('%20', '+')],
     text.replace(/[&<>"]/g, (mark) => MARKUP[mark] ?? mark),
     bytes.toString('hex'),

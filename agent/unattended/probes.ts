@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { accumulated } from '#shared/playbook/keywords.ts';
 import { COMMANDS } from '#shared/playbook/model.ts';
+import { longJson } from '#shared/text/long-json.ts';
 import { shortName } from '#shared/text/short-name.ts';
 import { WithheldError } from '#shared/values/absence.ts';
 import { Withheld } from '#shared/values/value.ts';
@@ -27,7 +28,7 @@ function onlyAsks({ task, module, topics }: Undertaking): boolean {
 
 /** Differs if what the task would run differs: its arguments, surroundings, or a file or folder that it names. */
 function fingerprint({ module, args, environment, user }: Undertaking, tree: Tree): string {
-  const call = JSON.stringify([module, encode(args), environment, user]);
+  const call = longJson([module, encode(args), environment, user]);
   const source = args.has('src') ? basename(String(args.get('src'))) : undefined;
   const inSource = (path: string): boolean => source === '.' || path.split('/').some((part) => part === source);
   const files = tree.files.filter(

@@ -15,6 +15,7 @@ import { loadInventory } from '#shared/inventory/load.ts';
 import { openProject } from '#shared/project/open.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
+import { longJson } from '#shared/text/long-json.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
 import { passwordVault } from '#shared/vault/vault.ts';
 import { MAX_SNAPSHOT_MEBIBYTES, type Snapshot } from '#shared/wire/snapshot.ts';
@@ -87,7 +88,7 @@ interface Opened extends Collected {
 
 /** The server hangs up on a larger one, often before its answer has been read. */
 function limitSnapshot(snapshot: Snapshot): void {
-  if (Buffer.byteLength(JSON.stringify(snapshot)) <= MAX_SNAPSHOT_MEBIBYTES * 2 ** 20) return;
+  if (Buffer.byteLength(longJson(snapshot)) <= MAX_SNAPSHOT_MEBIBYTES * 2 ** 20) return;
   throw new TowlineError(`The project's list of files and its inputs come to more than ${MAX_SNAPSHOT_MEBIBYTES} MiB`, {
     hint: "Move large files of 'inputs' into the project, or leave files out with 'ignore' in towline.yml.",
   });

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { variableFiles } from '../project/variable-files.ts';
 import { ParseError } from '../source/error.ts';
 import { type Position, positionOf } from '../source/position.ts';
+import { longJson } from '../text/long-json.ts';
 import { isDict, isScalar, type Raw, type RawDict, sourceOf } from '../values/value.ts';
 import { combine } from '../variables/combine.ts';
 import type { Layer } from '../variables/layer.ts';
@@ -54,7 +55,7 @@ export function fingerprint(raw: Raw | undefined): string {
   if (Array.isArray(raw)) return `[${raw.map(fingerprint)}]`;
   if (isDict(raw)) return `{${[...raw].map(([key, value]) => `${fingerprint(key)}:${fingerprint(value)}`).sort()}}`;
   const text = sourceOf(raw);
-  if (text !== undefined) return JSON.stringify(text);
+  if (text !== undefined) return longJson(text);
   if (raw === undefined || isScalar(raw)) return String(raw);
   if (!opaque.has(raw)) opaque.set(raw, ++opaqueCount);
   return `#${opaque.get(raw)}`;

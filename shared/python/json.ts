@@ -1,4 +1,5 @@
 import { TowlineError } from '../source/error.ts';
+import { longJson } from '../text/long-json.ts';
 import { defined } from '../values/absence.ts';
 import { type Dict, isDict, PyObject, type Scalar, type Value } from '../values/value.ts';
 import { compare } from './compare.ts';
@@ -36,7 +37,7 @@ export function toJson(value: Value, options: JsonOptions = {}): string {
   const [comma, colon] = separators ?? [step === undefined ? ', ' : ',', ': '];
 
   function quote(text: string): string {
-    const quoted = JSON.stringify(text);
+    const quoted = longJson(text);
     if (!ensureAscii) return quoted;
     return quoted.replace(/[\u007f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   }
