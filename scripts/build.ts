@@ -25,7 +25,7 @@ const SEPARATE = [
 const HTMX = 'node_modules/htmx.org/dist/htmx.min.js';
 
 /** Node's modules that take milliseconds to load. An import of one loads it when a member is first used. */
-const DEFERRED = ['child_process', 'crypto', 'net', 'timers/promises', 'tty', 'zlib'];
+const DEFERRED = ['child_process', 'crypto', 'net', 'timers/promises', 'tty', 'v8', 'zlib'];
 
 function libraryFile(name: string): string {
   return `library-${name.replace(/^@/, '').replace('/', '-')}`;

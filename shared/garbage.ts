@@ -13,3 +13,14 @@ export function collectGarbage(type: 'minor' | 'major'): void {
   }
   collect({ type });
 }
+
+const SWEEP_BYTES = 2 ** 21;
+let unswept = 0;
+
+/** For each piece of a large file that passes through. V8 would let over 100 MB of such buffers pile up before it freed any. */
+export function sweepAfter(bytes: number): void {
+  unswept += bytes;
+  if (unswept < SWEEP_BYTES) return;
+  unswept = 0;
+  collectGarbage('minor');
+}

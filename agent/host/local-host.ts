@@ -20,6 +20,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { sweepAfter } from '#shared/garbage.ts';
 import { fail } from '../module/module.ts';
 import type { Command, CommandResult, Host, Request, Response } from './host.ts';
 import { followLinks, isMissing, lstat, openChecked } from './links.ts';
@@ -140,6 +141,7 @@ export class LocalHost implements Host {
         const count = readSync(fd, piece, 0, piece.length, null);
         if (count === 0) return;
         left -= count;
+        if (count === PIECE) sweepAfter(count);
         yield piece.subarray(0, count);
       }
     } finally {

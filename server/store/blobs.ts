@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { collectGarbage } from '#shared/garbage.ts';
+import { sweepAfter } from '#shared/garbage.ts';
 import { TowlineError } from '#shared/source/error.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { inSlices } from '../pacing.ts';
@@ -12,13 +12,6 @@ import type { Row } from './tables.ts';
 export const BLOB_GRACE_MS = 86_400_000;
 
 const CHUNK_BYTES: number = 2 ** 19;
-
-const CHUNKS_PER_SWEEP = 4;
-
-/** Each chunk is copied several times on its way, and V8 would let 60 MB of such buffers pile up before it freed any. */
-function sweep(position: number): void {
-  if (position % CHUNKS_PER_SWEEP === 0) collectGarbage('minor');
-}
 
 async function* rechunked(source: AsyncIterable<Buffer> | Iterable<Buffer>): AsyncGenerator<Buffer> {
   let [pieces, length]: [Buffer[], number] = [[], 0];
@@ -80,7 +73,7 @@ export class Blobs {
         const row = { upload, position, bytes: this.seal.close(chunk, `${id} ${position++}`), stored_at: Date.now() };
         if (head) await this.store.write((db) => db.insertInto('blob_chunks').values(row).execute());
         head ??= row.bytes;
-        sweep(position);
+        sweepAfter(chunk.length);
       }
       if (digest.digest('hex') !== hash) throw new TowlineError('A file changed while it was being sent');
       kept = await this.insert([
@@ -136,7 +129,7 @@ export class Blobs {
           .where('position', '=', position)
           .executeTakeFirstOrThrow();
         yield seal.open(bytes, `${id} ${position}`).subarray(Math.max(0, from - position * CHUNK_BYTES));
-        sweep(position);
+        sweepAfter(CHUNK_BYTES);
       }
     }
     return { size, head, chunks };
