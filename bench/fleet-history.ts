@@ -16,7 +16,7 @@ export async function lengthenHistory(database: string, wanted: number): Promise
     Number((await query.execute(store.db)).rows[0]?.size);
   const [before, bytes] = [await measure(sql`select count(*) as size from runs`), await measure(SIZES[store.dialect])];
   const rest = sql.raw('revision, cause, outcome, status, checked, started_at, milliseconds, recap, outline, detail');
-  for (let runs = before; runs < wanted; ) {
+  for (let runs = before; runs < wanted;) {
     const copy = sql`
       insert into runs (host, report, ${rest})
       select host, substr(report, 1, 20) || ${`-${runs}-`} || id, ${rest} from runs limit ${Math.min(10_000, wanted - runs)}`;

@@ -18,7 +18,7 @@ export class Unframer {
   /** The messages that this piece completes. The piece is kept, and must not be written to afterwards. */
   *take(piece: Buffer): Generator<unknown> {
     this.pieces.push(piece);
-    for (this.held += piece.length; this.held >= this.wanted; ) {
+    for (this.held += piece.length; this.held >= this.wanted;) {
       const bytes = this.pieces.length === 1 ? (this.pieces[0] as Buffer) : Buffer.concat(this.pieces);
       const end = LENGTH_BYTES + bytes.readUInt32BE();
       const isWhole = end <= this.held;

@@ -94,7 +94,7 @@ class Daemon {
     let version: string | undefined;
     // A server that stops ends its polls early. The next request does not wait, to learn at once who answers now.
     let cutShort = false;
-    for (let failures = 0, complaint = ''; ; ) {
+    for (let failures = 0, complaint = ''; ;) {
       const began = performance.now();
       const wasOnline = this.agent.online;
       try {
@@ -141,7 +141,7 @@ class Daemon {
   }
 
   private async tell(): Promise<void> {
-    for (let failures = 0; ; ) {
+    for (let failures = 0; ;) {
       if (failures === 0) await this.post.heard();
       try {
         await this.sendAll();
@@ -169,7 +169,7 @@ class Daemon {
     const startedAt = Date.now();
     let started = false;
     await heard.heard();
-    for (let failures = 0, complaint = ''; ; ) {
+    for (let failures = 0, complaint = ''; ;) {
       try {
         if (!started) await this.agent.recover();
         if (!started) this.occasion = occasionAtStart(this.agent.situation(), startedAt);

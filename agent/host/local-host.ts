@@ -135,7 +135,7 @@ export class LocalHost implements Host {
   *chunks(path: string): Iterable<Buffer> {
     const fd = openToRead(path);
     try {
-      for (let left = fstatSync(fd).size; ; ) {
+      for (let left = fstatSync(fd).size; ;) {
         // A file may be longer than it says: it is in /proc, or still growing.
         const piece = Buffer.allocUnsafe(left > 0 ? Math.min(left, PIECE) : 2048);
         const count = readSync(fd, piece, 0, piece.length, null);

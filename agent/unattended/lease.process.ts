@@ -20,7 +20,7 @@ async function ask(method: 'POST' | 'DELETE'): Promise<boolean> {
 }
 
 async function take(): Promise<void> {
-  for (let failures = 0; ; ) {
+  for (let failures = 0; ;) {
     try {
       if (await ask('POST')) return;
       failures = 0;

@@ -4,7 +4,7 @@ import { printable } from '#shared/text/printable.ts';
 
 /** Writes at once, without `process.stdout`, whose streams take milliseconds to load. Gives what stopped it, if anything. */
 function writeWhole(descriptor: number, content: string | Buffer): NodeJS.ErrnoException | undefined {
-  for (let rest = content; rest.length > 0; ) {
+  for (let rest = content; rest.length > 0;) {
     try {
       const count: number = writeSync(descriptor, rest as string);
       if (count === Buffer.byteLength(rest)) break;

@@ -23,7 +23,7 @@ async function dropRuns(fleet: Fleet, before: number, unchangedBefore: number): 
   const { counted } = await runProgress(fleet, store.db);
   const hosts = await store.db.selectFrom('hosts').select('last_run').execute();
   const last = new Set(hosts.map(({ last_run }) => last_run && (JSON.parse(last_run) as LastRun).id));
-  for (let [after, more] = [0, true]; more && !stopping.aborted; ) {
+  for (let [after, more] = [0, true]; more && !stopping.aborted;) {
     const rows = await store.db
       .selectFrom('runs')
       .select(['id', 'status', 'started_at'])

@@ -39,7 +39,7 @@ function checkWildcards(text: string): string {
 
 function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
-  for (let rest = text.trim(); rest; ) {
+  for (let rest = text.trim(); rest;) {
     COMPARISON.lastIndex = WORD.lastIndex = 0;
     const [whole, field, operator, ...values] = COMPARISON.exec(rest) ?? (WORD.exec(rest) as RegExpExecArray);
     if (field === undefined) tokens.push(/^(and|or|not)$/i.test(whole) ? whole.toLowerCase() : whole);

@@ -91,7 +91,7 @@ export class Analysis {
   over(host: string, plays: readonly SurveyedPlay[], start: Changes = NO_CHANGES): Outcome {
     this.survey.revision.advance();
     const likeness = this.likeness(host, plays);
-    for (let changes = start; ; ) {
+    for (let changes = start; ;) {
       if (!this.keys.has(changes)) this.keys.set(changes, keyOf(changes));
       const round = this.round(`${likeness} ${this.keys.get(changes)}`, host, plays, changes);
       const taken = round.needs.takenBy(host);

@@ -12,7 +12,7 @@ function batchOf(table: string): number {
 type OnRows = (table: string, copied: number) => void;
 
 async function copyTable(from: Database, to: Database, table: string, onRows: OnRows): Promise<number> {
-  for (let [copied, after] = [0, -1]; ; ) {
+  for (let [copied, after] = [0, -1]; ;) {
     const { rows } = await sql<{ place: number }>`
       select rowid as place, * from ${sql.table(table)} where rowid > ${after} order by rowid limit ${batchOf(table)}`.execute(
       from,

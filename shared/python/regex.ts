@@ -112,7 +112,7 @@ export class Regex {
   private *all(text: string): Iterable<RegExpExecArray> {
     const native = this.native('search', text);
     const isInPair = (index: number): boolean => (text.codePointAt(index - 1) ?? 0) > 0xffff;
-    for (let found = this.find(native, text, 0); found; ) {
+    for (let found = this.find(native, text, 0); found;) {
       // V8 finds empty matches between the halves of a surrogate pair.
       if (!isInPair(found.index)) yield found;
       const next = found.index + (found[0].length || 1);

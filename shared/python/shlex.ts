@@ -12,7 +12,7 @@ export interface Word {
 export function readWords(line: string, hasComments: boolean): Word[] {
   const words: Word[] = [];
   let word: Word | undefined;
-  for (let index = 0; index < line.length; ) {
+  for (let index = 0; index < line.length;) {
     PIECE.lastIndex = index;
     const piece = PIECE.exec(line);
     if (!piece) throw new TowlineError(line[index] === '\\' ? 'No escaped character' : 'No closing quotation');

@@ -47,7 +47,7 @@ function lengthAt(bytes: Buffer, at: number): [length: number, start: number] {
 }
 
 function* packets(bytes: Buffer): Generator<Packet> {
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const first = bytes.readUInt8(at);
     if (first < 0x80) throw new RangeError('not a packet');
     const legacy = first < 0xc0;
@@ -79,7 +79,7 @@ function identify(body: Buffer): Omit<KeyPart, 'expires'> {
 /** A version 4 signature's hashed subpackets, by type. */
 function subpackets(body: Buffer): Map<number, Buffer> {
   const found = new Map<number, Buffer>();
-  for (let at = 6, end = 6 + body.readUInt16BE(4); at < end; ) {
+  for (let at = 6, end = 6 + body.readUInt16BE(4); at < end;) {
     const [length, start] = lengthAt(body, at);
     found.set(body.readUInt8(start) & 127, body.subarray(start + 1, start + length));
     at = start + length;

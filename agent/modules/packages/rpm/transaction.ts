@@ -50,7 +50,7 @@ export class Dnf {
   }
 
   private async attempt(words: readonly string[]): Promise<CommandResult> {
-    for (const since = Date.now(); ; ) {
+    for (const since = Date.now(); ;) {
       const result = await this.host.query({ argv: [...this.argv, '--assumeno', ...words], env });
       if (!(await this.waited(result, since))) return result;
     }
@@ -83,7 +83,7 @@ export class Dnf {
 
   /** Tells whether it was really done. */
   async *run(words: readonly string[], incidental: boolean = false): Changes<boolean> {
-    for (const since = Date.now(); ; ) {
+    for (const since = Date.now(); ;) {
       const { command } = yield { kind: 'run', argv: [...this.argv, '--assumeyes', ...words], env, incidental };
       if (!command || command.rc === 0) return command !== undefined;
       if (!(await this.waited(command, since))) this.failed(command);

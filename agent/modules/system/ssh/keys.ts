@@ -24,7 +24,7 @@ export function parsePublicKey(line: string): PublicKey | undefined {
 /** The length-prefixed strings of SSH's wire format, as far as they are whole. */
 function fields(bytes: Buffer): Buffer[] {
   const found: Buffer[] = [];
-  for (let at = 0; at + 4 <= bytes.length; ) {
+  for (let at = 0; at + 4 <= bytes.length;) {
     const end = at + 4 + bytes.readUInt32BE(at);
     if (end > bytes.length) break;
     found.push(bytes.subarray(at + 4, end));
