@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import { loadPlaybook } from '#shared/playbook/load.ts';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
+import { longJson } from '#shared/text/long-json.ts';
 import { WithheldError } from '#shared/values/absence.ts';
 import { type RawDict, Secret, Withheld } from '#shared/values/value.ts';
 import type { Scopes } from '#shared/variables/scopes.ts';
@@ -30,7 +31,7 @@ type Ending = Pick<RunResult, 'outcome' | 'error'> & { readonly waitingFor?: str
 
 /** The server would refuse the whole report for exports that it cannot take, and so never hear of the run. */
 function whyUnsendable(exports: Encoded): string | undefined {
-  if (Buffer.byteLength(JSON.stringify(exports)) > MOST_EXPORTED_MEBIBYTES * 2 ** 20)
+  if (Buffer.byteLength(longJson(exports)) > MOST_EXPORTED_MEBIBYTES * 2 ** 20)
     return `Together they may have at most ${MOST_EXPORTED_MEBIBYTES} MiB`;
   try {
     decodeData(exports);
