@@ -45,7 +45,8 @@ test('units that are off, masked or not, cost one more process between them', as
   );
   expect((await apply(tasks)).changed).toBe(1);
   const { changed, calls } = await apply(tasks);
-  expect([changed, calls]).toEqual([0, [expect.stringMatching(/^list-units/), 'show -- idle2 idle']]);
+  // The two run at once, so either may be first.
+  expect([changed, calls.toSorted()]).toEqual([0, [expect.stringMatching(/^list-units/), 'show -- idle2 idle']]);
 });
 
 test.each([
