@@ -36,8 +36,9 @@ test('the tutorial works word for word', { timeout: 900_000 }, async () => {
   const invitation = next('towline token');
   for (const [index, host] of hosts.entries())
     await host.sh(await inProject(invitation.replace('web1', names[index + 1])));
+  // A host's scheduled run may come while the others still join.
   await soon(
-    async () => (await server.attempt('towline status')).stdout.match(/^web\d +changed/gm)?.length,
+    async () => (await server.attempt('towline status')).stdout.match(/^web\d +(changed|converged)/gm)?.length,
     300_000,
   ).toBe(3);
   expect(await inProject(next('towline status'))).toContain('Hello from Towline, on web1');
