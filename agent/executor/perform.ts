@@ -8,8 +8,7 @@ import { type Dict, isDict, OMIT, type Raw } from '#shared/values/value.ts';
 import type { Action, ActionContext, Gains } from '../actions/action.ts';
 import { readArguments } from '../module/arguments.ts';
 import type { ChangeObserver } from '../module/invocation.ts';
-import type { Occasion } from '../module/module.ts';
-import { Failure } from '../module/module.ts';
+import { type Cause, Failure } from '../module/module.ts';
 import { readCall, readEnvironment } from './call.ts';
 import type { Evaluation } from './evaluation.ts';
 import type { Growth } from './growth.ts';
@@ -19,7 +18,7 @@ import type { PlayRun, Run } from './state.ts';
 import { taskContext } from './task-context.ts';
 
 /** One task on one host. */
-export interface Assignment extends Occasion {
+export interface Assignment extends Cause {
   readonly batch: PlayRun;
   readonly task: Task;
   readonly label: TaskLabel;

@@ -2,7 +2,7 @@ import type { Diff } from '#shared/events/events.ts';
 import type { ModuleFolders } from '#shared/playbook/own-modules.ts';
 import type { Dict } from '#shared/values/value.ts';
 import type { Change } from './change.ts';
-import type { Occasion, TaskContext } from './module.ts';
+import type { Cause, TaskContext } from './module.ts';
 
 export interface Become {
   readonly user: string;
@@ -27,7 +27,7 @@ export interface ChangeObserver {
 }
 
 /** One call of one module, with its arguments evaluated. */
-export interface Invocation extends Occasion {
+export interface Invocation extends Cause {
   /** The full name of a native module, or the name as written of any other. */
   readonly module: string;
   /** Where a module that is not native may be. */

@@ -10,7 +10,7 @@ import type { Args, Params, Spec } from './params.ts';
 export type Result = PlainRecord;
 
 /** Why a task runs. */
-export interface Occasion {
+export interface Cause {
   /** It is a handler that runs again, because a failure has had the files that notified it put back. */
   readonly restoring?: boolean | undefined;
 }
@@ -36,7 +36,7 @@ export interface Module<P extends Params = Params> extends Spec<P> {
   readonly unpredictable?: boolean;
   /** For a module that stands for others: which of them runs, and with what. Called before arguments are checked. */
   route?(args: Dict, host: Host, task: TaskContext): Promise<{ readonly module: string; readonly args: Dict }>;
-  converge(args: Args<P>, host: Host, task: TaskContext, occasion: Occasion): Changes<Result | undefined> | Changes;
+  converge(args: Args<P>, host: Host, task: TaskContext, cause: Cause): Changes<Result | undefined> | Changes;
 }
 
 export function defineModule<P extends Params>(module: Module<P>): Module<P> {
