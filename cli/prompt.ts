@@ -8,24 +8,23 @@ const MOST_PIPED_BYTES = 2 ** 20;
 
 /** Lines of a piped standard input, kept between questions because one read may bring several. */
 let piped: AsyncIterator<string> | undefined;
-let pipedBytes = 0;
 
 async function pipedLine(): Promise<string | undefined> {
   const { stdin } = process;
   if (!piped) {
     const { createInterface } = await import('node:readline');
     piped = createInterface({ input: stdin })[Symbol.asyncIterator]();
+    let bytes = 0;
     stdin.on('data', ({ length }) => {
-      pipedBytes += length;
-      if (pipedBytes > MOST_PIPED_BYTES)
-        stdin.destroy(new TowlineError('The answers are longer than the limit of 1 MiB'));
+      bytes += length;
+      if (bytes > MOST_PIPED_BYTES) stdin.destroy(new TowlineError('The answers are longer than the limit of 1 MiB'));
     });
   }
   stdin.ref?.();
   const { value } = await piped.next();
   stdin.unref?.();
   // The read that passed the limit may also have ended the line.
-  if (pipedBytes > MOST_PIPED_BYTES) throw stdin.errored;
+  if (stdin.errored) throw stdin.errored;
   return value;
 }
 
