@@ -68,14 +68,14 @@ export function decide(situation: Situation, occasion: Occasion | undefined): De
 
   const check = schedule.mode === 'audit';
   const converge = manifest.converge !== null && manifest.converge !== history.converge ? manifest.converge : undefined;
-  const awaited = manifest.awaited && manifest.sequence !== history.awaited;
+  const admitted = manifest.admitted === history.admitted ? undefined : manifest.admitted;
   const run = (trigger: Trigger): Decision => ({
-    job: { ...jobBasis(manifest, now), revision, content, trigger, check, converge, awaited },
+    job: { ...jobBasis(manifest, now), revision, content, trigger, check, converge, admitted },
   });
   const { attempted } = history;
   if (converge) return run('converge');
   if (attempted?.content !== contentKey(content)) return run(attempted?.revision === revision ? 'peers' : 'revision');
-  if (attempted.check !== check || awaited) return run('revision');
+  if (attempted.check !== check || admitted) return run('revision');
   if (history.reboot) return run('boot');
   if (occasion === 'manual') return run(occasion);
   if (occasion === undefined) return { rest: 'Nothing is new' };

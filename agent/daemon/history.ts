@@ -25,8 +25,8 @@ export interface History {
   /** The last `towline converge` and the last plan that were answered. */
   converge?: string | undefined;
   plan?: string | undefined;
-  /** The sequence of the last `awaited` manifest that was answered. */
-  awaited?: number | undefined;
+  /** The last turn in a roll-out that was taken. */
+  admitted?: number | undefined;
   /** For each task that changed in the last run, how many runs in a row it has. */
   streaks?: Record<string, number>;
   /** The fingerprints of the tasks that run even in check mode, as the published content has them. */
@@ -81,7 +81,7 @@ export function recordStart(job: Job): History {
     if (!job.check && (asked || history.settled !== revisionKey(job.content))) history.settled = undefined;
     if (!job.check && (asked || history.rebooted?.revision !== revisionKey(job.content))) history.rebooted = undefined;
     history.converge = job.converge ?? history.converge;
-    if (job.awaited) history.awaited = job.sequence;
+    history.admitted = job.admitted ?? history.admitted;
     history.attempted = { revision: job.revision, content, check: job.check };
   });
 }

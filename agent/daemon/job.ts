@@ -18,8 +18,8 @@ export interface Job {
   readonly check: boolean;
   /** The `towline converge` that it answers. */
   readonly converge?: string | undefined;
-  /** Whether it answers a manifest that is `awaited`. */
-  readonly awaited?: boolean | undefined;
+  /** The turn in a roll-out that it takes. */
+  readonly admitted?: number | undefined;
   /** For a plan: its id, the content that is published, and whether it withholds new secrets. */
   readonly plan?:
     | { readonly id: string; readonly published: ContentIndex | null; readonly withholds: boolean }

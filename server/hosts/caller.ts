@@ -15,11 +15,12 @@ export interface Caller extends Pick<Row<'hosts'>, (typeof COLUMNS)[number] | 'r
   readonly period: number | null;
   /** Its state in the current roll-out. */
   readonly state: Row<'rollout_hosts'>['state'] | null;
+  readonly after_sequence: number | null;
 }
 
 const findCallers = statement<{ hash: string }, Caller>(
   { hash: 'text' },
-  `select hash as key, ${COLUMNS.join()}, hosts.revision, digest, period, state
+  `select hash as key, ${COLUMNS.join()}, hosts.revision, digest, period, state, after_sequence
      from given join hosts on credential = hash
      left join shares on shares.revision = hosts.revision and shares.host = name
      left join rollout_hosts on rollout_hosts.host = name`,

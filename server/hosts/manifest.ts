@@ -27,6 +27,7 @@ async function manifestOf(fleet: Fleet, caller: Caller, sequence: number): Promi
     schedule: share?.schedule ?? DEFAULT_SCHEDULE,
     pause: caller.pause === null ? null : JSON.parse(caller.pause),
     converge: caller.converge,
+    admitted: caller.state === 'running' ? (caller.after_sequence ?? undefined) : undefined,
     plan: await planJob(fleet, caller),
     rotate: caller.rotate_at,
   };
@@ -59,9 +60,10 @@ export async function nextManifest(
     return 'raced';
   }
   const digest = digestOf(fleet, caller);
-  const standing = digest === caller.manifest_digest && query.sequence <= caller.sequence;
-  if (standing && query.sequence === caller.sequence) return 'unchanged';
   const { name: host, sequence: held } = caller;
+  const least = Math.max(query.sequence, caller.state === 'running' ? (caller.after_sequence ?? 0) + 1 : 0);
+  const standing = digest === caller.manifest_digest && held >= least;
+  if (standing && query.sequence === held) return 'unchanged';
   if (await isAhead(fleet, caller, query)) {
     if (!caller.ahead) {
       await fleet.store.write((db) =>
@@ -70,10 +72,8 @@ export async function nextManifest(
     }
     return 'unchanged';
   }
-  const sequence = standing ? held : Math.max(Date.now(), held + 1, query.sequence + 1);
+  const sequence = standing ? held : Math.max(Date.now(), held + 1, least + 1);
   const manifest = await manifestOf(fleet, caller, sequence);
-  // The host holds a manifest that a restore has lost, perhaps with this very content.
-  if (query.sequence > held && caller.state === 'running') manifest.awaited = true;
   if (!standing && !(await fleet.store.writeTogether(moveOn, host, { host, held, next: sequence, digest })))
     return 'raced';
   return { manifest: fleet.keys.sign('manifest', manifest), handOvers: fleet.keys.handOversAfter(query.keys) };

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { audit } from '../access/audit.ts';
 import type { Fleet } from '../fleet.ts';
 import { inSlices } from '../pacing.ts';
@@ -138,14 +139,20 @@ export async function startRollout(fleet: Fleet, { revision, all, warnings, ...o
   return id;
 }
 
+/**
+ * Only runs of later manifests count for the roll-out. The clock tells of those that a restore has lost, since
+ * sequences follow it.
+ */
 export function admit(db: Database, revision: string, hosts: readonly string[]): Promise<void> {
+  const now = Date.now();
+  const latest = sql<number>`case when sequence > ${now} then sequence else ${now} end`.as('latest');
   return inSlices(hosts, async (names) => {
     await db.updateTable('hosts').set({ revision }).where('name', 'in', names).execute();
     await db
       .updateTable('rollout_hosts')
       .set((row) => ({
         state: 'running',
-        after_sequence: row.selectFrom('hosts').select('sequence').whereRef('name', '=', 'host'),
+        after_sequence: row.selectFrom('hosts').select(latest).whereRef('name', '=', 'host'),
       }))
       .where('host', 'in', names)
       .execute();

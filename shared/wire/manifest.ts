@@ -32,7 +32,7 @@ export const PlanJob = z.object({
 });
 export type PlanJob = z.infer<typeof PlanJob>;
 
-/** Any change of any field comes under a higher sequence. Only new `content`, a new `converge` or `awaited` asks for a run. */
+/** Any change of any field comes under a higher sequence. Only new `content`, a new `converge` or a new `admitted` asks for a run. */
 export const Manifest = z.object({
   protocol: z.literal(PROTOCOL),
   host: HostName,
@@ -46,8 +46,8 @@ export const Manifest = z.object({
   pause: Pause.nullable(),
   /** The id of the last `towline converge`. A new one asks for a run with nothing held. */
   converge: Id.nullable(),
-  /** A roll-out waits for a run of this manifest, and the server cannot tell whether its content is new to the host. */
-  awaited: z.boolean().optional(),
+  /** When the host's turn in a roll-out began, if that still waits for its run. After a restore, the content need not be new. */
+  admitted: Time.optional(),
   plan: PlanJob.nullable(),
   /** When an operator last asked for a new credential. A new value asks again. */
   rotate: Time.nullable(),

@@ -76,13 +76,8 @@ describe('whether to run', () => {
       undefined,
       undefined,
     ],
-    ['a manifest that is awaited', { manifest: { sequence: 7, awaited: true } }, undefined, 'revision'],
-    [
-      'one that was answered',
-      { manifest: { sequence: 7, awaited: true }, history: { awaited: 7 } },
-      undefined,
-      undefined,
-    ],
+    ['a turn in a roll-out', { manifest: { admitted: 7 }, history: { admitted: 6 } }, undefined, 'revision'],
+    ['one that was taken', { manifest: { sequence: 9, admitted: 7 }, history: { admitted: 7 } }, undefined, undefined],
     ['a change of mode', { manifest: mode('audit') }, undefined, 'revision'],
     ['a tick in on-change mode', { manifest: mode('on-change') }, 'schedule', undefined],
     [

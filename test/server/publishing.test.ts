@@ -220,7 +220,7 @@ test.for(['one', 'two'])('after a restore, hosts that are ahead take turns to ru
   const second = await openFleet({ folder: first.folder, listen });
   await second.publish(site('two'), { all: true });
   for (const host of hosts) await Object.assign(host, { line: second.line }).pull();
-  expect(hosts[0].manifest.awaited).toBeUndefined();
+  const forgotten = hosts[0].manifest;
   await second.stop();
 
   const restored = await openFleet({ folder: backup, listen });
@@ -228,7 +228,13 @@ test.for(['one', 'two'])('after a restore, hosts that are ahead take turns to ru
   const { revision } = await restored.publish(site(version));
   const [canary, other] = hosts;
   expect([(await canary.pull()).status, (await other.pull()).status]).toEqual([200, 304]);
-  expect(canary.manifest).toMatchObject({ revision, awaited: true });
+  // The answer is lost on its way, and a run of the manifest that the restore lost comes in late.
+  canary.manifest = forgotten;
+  await canary.report();
+  expect((await restored.rollout()).hosts).toMatchObject({ running: 1, done: 0 });
+  await canary.pull();
+  expect(canary.manifest.revision).toBe(revision);
+  expect(canary.manifest.admitted).toBeGreaterThan(forgotten.admitted);
   await canary.report();
   await restored.rollout();
   expect((await other.pull()).status).toBe(200);
