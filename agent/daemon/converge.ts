@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import { loadPlaybook } from '#shared/playbook/load.ts';
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import { explainError } from '#shared/source/explanation.ts';
+import { cut } from '#shared/text/cut.ts';
 import { longJson } from '#shared/text/long-json.ts';
 import { WithheldError } from '#shared/values/absence.ts';
 import { type RawDict, Secret, Withheld } from '#shared/values/value.ts';
@@ -21,7 +22,7 @@ import { letterOf, type RunResult } from './closing.ts';
 import { type History, recordSettled, recordStart, storedHistory, updateHistory } from './history.ts';
 import { contentKey, type Job, type Letter, revisionKey } from './job.ts';
 import { layProject } from './project-folder.ts';
-import { cut, fitted, Recorder } from './recorder.ts';
+import { fitted, Recorder } from './recorder.ts';
 
 const FLAPPING_RUNS = 3;
 /** They share a report with its tasks. */

@@ -4,21 +4,17 @@ import { unifiedLines } from '#shared/events/unified.ts';
 import { str } from '#shared/python/repr.ts';
 import { describePosition, shortPath } from '#shared/source/explanation.ts';
 import { counted } from '#shared/text/counted.ts';
+import { cut, MOST_TEXT } from '#shared/text/cut.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { MAX_REPORT_BYTES } from '#shared/wire/protocol.ts';
 import type { Progress, TaskReport } from '#shared/wire/report.ts';
 
-const MOST_TEXT = 64 * 1024;
 /** Of each of a failed command's two streams, so that both fit in one text. */
 const MOST_PRINTED = 32_000;
 const MOST_WARNINGS = 100;
 const MOST_LAST_WORDS = 200;
 /** Exports and names need room too. */
 const MOST_TASK_BYTES = MAX_REPORT_BYTES / 2;
-
-export function cut(text: string, most: number = MOST_TEXT): string {
-  return text.length > most ? `${text.slice(0, most)}\n[${text.length - most} more characters are left out]` : text;
-}
 
 /** Only the last lines are searched for secrets. They are taken whole, since half of a secret would not be known. */
 function lastPart(text: string, hide: (text: string) => string): string {
@@ -114,7 +110,7 @@ export class Recorder {
 
   hear(unredacted: RunEvent): void {
     const event = redact(unredacted, 'record');
-    if (event.type === 'play') this.play = event.name;
+    if (event.type === 'play') this.play = cut(event.name, 1000);
     else if (event.type === 'task') this.current = event.task.name;
     else if (event.type === 'warning')
       this.warn((event.at ? `${describePosition(event.at, this.root)}: ` : '') + event.message);
@@ -136,7 +132,7 @@ export class Recorder {
     const item = { diff, note, ...wordsOf(outcome, this.hide) };
     if (!(diff || note || item.error || item.output)) return;
     this.items.push(item);
-    this.itemLength += JSON.stringify(item).length;
+    this.itemLength += Object.values(item).reduce((length, text) => length + (text?.length ?? 0), 0);
   }
 
   private finish({ task, status, result, held, ignored, bridged, milliseconds, error }: Outcome): void {

@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { cacheFolder } from '#shared/folders.ts';
 import { frame, Unframer } from '#shared/frame.ts';
 import { processCommand } from '#shared/program.ts';
-import { TowlineError } from '#shared/source/error.ts';
+import { TOO_LONG, TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
 import { type FromApart, faultOf, resultOf, SOCKET } from './frames.ts';
 import { MAX_MINUTES } from './inside.ts';
@@ -44,6 +44,7 @@ function limitPassed(why: string | undefined, limits: Limits, at: Position | und
   if (why === 'late') return new TowlineError(`The project takes more than ${MAX_MINUTES} minutes to load`);
   if (why === 'memory') return new TowlineError(`The project takes more than ${limits.megabytes} MB of memory to load`);
   if (why === 'deep') return new TowlineError('the variables or templates here are nested too deeply', { at });
+  if (why === 'long') return new TowlineError(TOO_LONG, { at });
   if (why !== 'stalled') return undefined;
   const hint = 'Is there a template, a regular expression or an import that never ends?';
   return new TowlineError(`this takes more than ${limits.stepSeconds} seconds to load`, { at, hint });

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { TowlineError } from '#shared/source/error.ts';
 import { describePosition, explainError } from '#shared/source/explanation.ts';
 import type { Position } from '#shared/source/position.ts';
+import { cut } from '#shared/text/cut.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
 import type { VaultKey } from '#shared/vault/cipher.ts';
 import { decodeData } from '#shared/wire/codec.ts';
@@ -131,7 +132,8 @@ function makeShares(
 ): Evaluation {
   const warnings = new Set<string>();
   function warn(message: string, at?: Position): void {
-    if (warnings.size < MAX_WARNINGS) warnings.add(at ? `${describePosition(at, REVISION_ROOT)}: ${message}` : message);
+    const place = at ? `${describePosition(at, REVISION_ROOT)}: ` : '';
+    if (warnings.size < MAX_WARNINGS) warnings.add(cut(place + message));
   }
   const revision = openRevision(snapshot, { read: services.read, vaultKeys, warn, advance });
   const output = new Output(services);
@@ -183,8 +185,6 @@ export function evaluate(
   } catch (error) {
     if (!(error instanceof TowlineError)) throw error;
     if (error.message.includes('Decryption failed')) error.hint = vaultHint(vaultKeys);
-    return {
-      refusal: withoutRoot(explainError(error, revisionSources(snapshot, services.read))),
-    };
+    return { refusal: withoutRoot(cut(explainError(error, revisionSources(snapshot, services.read)))) };
   }
 }

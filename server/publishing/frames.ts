@@ -1,5 +1,6 @@
 import { messageOf, TowlineError } from '#shared/source/error.ts';
 import type { Position } from '#shared/source/position.ts';
+import { cut } from '#shared/text/cut.ts';
 
 // What an Apart and its process say to each other, over one socket.
 
@@ -18,14 +19,15 @@ export interface Call {
 
 export type Answer = { readonly result: unknown } | { readonly fault: Fault };
 
+export type Stop = 'interrupted' | 'late' | 'deep' | 'long';
+
 /** `alive` only shows that the work goes on. After `stopped` the process ends. */
-export type FromApart =
-  Call | Answer | 'alive' | { readonly stopped: 'interrupted' | 'late' | 'deep'; readonly at?: Position | undefined };
+export type FromApart = Call | Answer | 'alive' | { readonly stopped: Stop; readonly at?: Position | undefined };
 
 export function faultOf(error: unknown): Answer {
-  if (!(error instanceof TowlineError)) return { fault: { message: (error as Error)?.stack ?? messageOf(error) } };
+  if (!(error instanceof TowlineError)) return { fault: { message: cut((error as Error)?.stack ?? messageOf(error)) } };
   const { message, at, hint, exitCode } = error;
-  return { fault: { message, known: { at, hint, exitCode } } };
+  return { fault: { message: cut(message), known: { at, hint, exitCode } } };
 }
 
 export function resultOf(answer: Answer): unknown {

@@ -38,9 +38,17 @@ export function messageOf(error: unknown): string {
 /** Something that Towline cannot or may not do. `ignore_errors`, `failed_when` and `rescue` do not cover it. */
 export class Unsupported extends TowlineError {}
 
+export const TOO_LONG = 'a name or text is too long to work with';
+
+/** Node refuses a text past 512 MiB, which a message that quotes a template's result twice can reach. */
+export function isTooLong(error: unknown): boolean {
+  return error instanceof RangeError && error.message === 'Invalid string length';
+}
+
 /** Node's errors from the system carry a message that a user can act on. Any other stray error is thrown again. */
 export function asTowlineError(error: unknown): TowlineError {
   if (error instanceof TowlineError) return error;
+  if (isTooLong(error)) return new TowlineError(TOO_LONG);
   if (error instanceof Error && 'syscall' in error) return new TowlineError(error.message);
   throw error;
 }
