@@ -13,6 +13,10 @@ function digestOf({ keys }: Fleet, { revision, digest, pause, converge, plan, ro
   return hashOf(JSON.stringify([keys.trust.serial, revision, digest, pause, converge, plan, rotate_at])).slice(0, 32);
 }
 
+function admittedAt({ state, after_sequence }: Caller): number | undefined {
+  return state === 'running' ? (after_sequence as number) : undefined;
+}
+
 async function manifestOf(fleet: Fleet, caller: Caller, sequence: number): Promise<Manifest> {
   const { name, revision } = caller;
   const share = revision === null ? undefined : await shareOf(fleet, revision, name);
@@ -27,7 +31,7 @@ async function manifestOf(fleet: Fleet, caller: Caller, sequence: number): Promi
     schedule: share?.schedule ?? DEFAULT_SCHEDULE,
     pause: caller.pause === null ? null : JSON.parse(caller.pause),
     converge: caller.converge,
-    admitted: caller.state === 'running' ? (caller.after_sequence ?? undefined) : undefined,
+    admitted: admittedAt(caller),
     plan: await planJob(fleet, caller),
     rotate: caller.rotate_at,
   };
@@ -42,12 +46,18 @@ async function isAhead({ store }: Fleet, caller: Caller, { sequence, revision }:
   return caller.state === 'pending' || ((await currentRollout(store.db))?.created_at ?? 0) < sequence;
 }
 
-/** It holds only if no other request has moved the host on meanwhile. */
-const moveOn = statement<{ host: string; held: number; next: number; digest: string }>(
-  { host: 'text', held: 'bigint', next: 'bigint', digest: 'text' },
+/** It holds only if no other request, and no roll-out, has moved the host on meanwhile. */
+const moveOn = statement<{ host: string; held: number; had: string; next: number; digest: string }>(
+  { host: 'text', held: 'bigint', had: 'text', next: 'bigint', digest: 'text' },
   `update hosts set sequence = next, manifest_digest = digest, ahead = 0
-   from given where name = host and sequence = held returning name as key`,
+   from given where name = host and sequence = held and coalesce(revision, '') = had returning name as key`,
 );
+
+/** The host may have taken its turn, and reported it to the server that a restore has replaced. */
+async function renewTurn({ store }: Fleet, host: string, after_sequence: number): Promise<'raced'> {
+  await store.write((db) => db.updateTable('rollout_hosts').set({ after_sequence }).where('host', '=', host).execute());
+  return 'raced';
+}
 
 /** `raced` means that the host's row changed meanwhile, and must be read again. */
 export async function nextManifest(
@@ -61,7 +71,8 @@ export async function nextManifest(
   }
   const digest = digestOf(fleet, caller);
   const { name: host, sequence: held } = caller;
-  const least = Math.max(query.sequence, caller.state === 'running' ? (caller.after_sequence ?? 0) + 1 : 0);
+  const admitted = admittedAt(caller);
+  const least = Math.max(query.sequence, admitted === undefined ? 0 : admitted + 1);
   const standing = digest === caller.manifest_digest && held >= least;
   if (standing && query.sequence === held) return 'unchanged';
   if (await isAhead(fleet, caller, query)) {
@@ -72,10 +83,12 @@ export async function nextManifest(
     }
     return 'unchanged';
   }
+  if (admitted !== undefined && query.sequence > Math.max(held, admitted))
+    return renewTurn(fleet, host, query.sequence);
   const sequence = standing ? held : Math.max(Date.now(), held + 1, least + 1);
   const manifest = await manifestOf(fleet, caller, sequence);
-  if (!standing && !(await fleet.store.writeTogether(moveOn, host, { host, held, next: sequence, digest })))
-    return 'raced';
+  const move = { host, held, had: caller.revision ?? '', next: sequence, digest };
+  if (!standing && !(await fleet.store.writeTogether(moveOn, host, move))) return 'raced';
   return { manifest: fleet.keys.sign('manifest', manifest), handOvers: fleet.keys.handOversAfter(query.keys) };
 }
 

@@ -12,6 +12,7 @@ import type { Topic } from '../reports/reported.ts';
 import { openScope } from '../scope/scope.ts';
 import type { Reports, Revision, ScopeSetting } from '../scope/seam.ts';
 import { arrange, timetable } from './arrangement.ts';
+import { shortened } from './frames.ts';
 import type { Inside } from './inside.ts';
 import {
   type Evaluation,
@@ -133,7 +134,7 @@ function makeShares(
   const warnings = new Set<string>();
   function warn(message: string, at?: Position): void {
     const place = at ? `${describePosition(at, REVISION_ROOT)}: ` : '';
-    if (warnings.size < MAX_WARNINGS) warnings.add(cut(place + message));
+    if (warnings.size < MAX_WARNINGS) warnings.add(place + cut(message));
   }
   const revision = openRevision(snapshot, { read: services.read, vaultKeys, warn, advance });
   const output = new Output(services);
@@ -185,6 +186,6 @@ export function evaluate(
   } catch (error) {
     if (!(error instanceof TowlineError)) throw error;
     if (error.message.includes('Decryption failed')) error.hint = vaultHint(vaultKeys);
-    return { refusal: withoutRoot(cut(explainError(error, revisionSources(snapshot, services.read)))) };
+    return { refusal: withoutRoot(explainError(shortened(error), revisionSources(snapshot, services.read))) };
   }
 }

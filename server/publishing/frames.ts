@@ -24,10 +24,15 @@ export type Stop = 'interrupted' | 'late' | 'deep' | 'long';
 /** `alive` only shows that the work goes on. After `stopped` the process ends. */
 export type FromApart = Call | Answer | 'alive' | { readonly stopped: Stop; readonly at?: Position | undefined };
 
+/** A message may quote a template's result, and the server would store and send all of it. */
+export function shortened({ message, at, hint }: TowlineError): TowlineError {
+  return new TowlineError(cut(message), { at, hint: hint && cut(hint) });
+}
+
 export function faultOf(error: unknown): Answer {
   if (!(error instanceof TowlineError)) return { fault: { message: cut((error as Error)?.stack ?? messageOf(error)) } };
-  const { message, at, hint, exitCode } = error;
-  return { fault: { message: cut(message), known: { at, hint, exitCode } } };
+  const { message, at, hint } = shortened(error);
+  return { fault: { message, known: { at, hint, exitCode: error.exitCode } } };
 }
 
 export function resultOf(answer: Answer): unknown {

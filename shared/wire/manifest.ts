@@ -32,7 +32,10 @@ export const PlanJob = z.object({
 });
 export type PlanJob = z.infer<typeof PlanJob>;
 
-/** Any change of any field comes under a higher sequence. Only new `content`, a new `converge` or a new `admitted` asks for a run. */
+/**
+ * Any change comes under a higher sequence, but for `admitted` going away.
+ * Only new `content`, a new `converge` or a new `admitted` asks for a run.
+ */
 export const Manifest = z.object({
   protocol: z.literal(PROTOCOL),
   host: HostName,

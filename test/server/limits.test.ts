@@ -155,7 +155,7 @@ test('an error or warning of a publish keeps 65,536 characters', async () => {
   const fleet = await openFleet();
   const long = "{{ 'x' * 100000 }}";
   const project = (play) => site('one', 'web1\n', { 'site.yml': JSON.stringify([play]) });
-  const whole = /^.{65536}\n\[\d+ more characters are left out\]$/;
+  const whole = /^(site\.yml:[\d:]+ )?.{65536}\n\[\d+ more characters are left out\]/;
   expect((await fleet.publish(project({ hosts: long }))).warnings).toContainEqual(expect.stringMatching(whole));
   await expect(
     fleet.publish(project({ hosts: 'all', tasks: [{ command: 'true', delegate_to: long }] })),

@@ -241,3 +241,27 @@ test.for(['one', 'two'])('after a restore, hosts that are ahead take turns to ru
   await other.report();
   expect((await restored.rollout()).state).toBe('complete');
 });
+
+test('a host whose turn was reported after the backup is given another', async () => {
+  const first = await openFleet();
+  await first.publish(site('one'));
+  const [host] = await first.enrol('web1');
+  await host.pull().then(() => host.report());
+  await first.publish(site('two'), { all: true });
+  await first.stop();
+  const backup = scratch();
+  cpSync(first.folder, backup, { recursive: true });
+  const listen = new URL(first.url).host;
+
+  const second = await openFleet({ folder: first.folder, listen });
+  await Object.assign(host, { line: second.line }).pull();
+  const taken = host.manifest.admitted;
+  await host.report();
+  await second.stop();
+
+  const restored = await openFleet({ folder: backup, listen });
+  await Object.assign(host, { line: restored.line }).pull();
+  expect(host.manifest.admitted).toBeGreaterThan(taken);
+  await host.report();
+  expect((await restored.rollout()).state).toBe('complete');
+});
