@@ -5,6 +5,7 @@ import { str } from '#shared/python/repr.ts';
 import { describePosition, shortPath } from '#shared/source/explanation.ts';
 import { counted } from '#shared/text/counted.ts';
 import { cut, MOST_TEXT } from '#shared/text/cut.ts';
+import { longJson } from '#shared/text/long-json.ts';
 import type { Dict } from '#shared/values/value.ts';
 import { MAX_REPORT_BYTES } from '#shared/wire/protocol.ts';
 import type { Progress, TaskReport } from '#shared/wire/report.ts';
@@ -132,7 +133,8 @@ export class Recorder {
     const item = { diff, note, ...wordsOf(outcome, this.hide) };
     if (!(diff || note || item.error || item.output)) return;
     this.items.push(item);
-    this.itemLength += Object.values(item).reduce((length, text) => length + (text?.length ?? 0), 0);
+    // As JSON it counts for a little more, so short items are left out whole before their joined text has to be cut.
+    this.itemLength += longJson(item).length;
   }
 
   private finish({ task, status, result, held, ignored, bridged, milliseconds, error }: Outcome): void {
