@@ -8,7 +8,7 @@ import type { Inventory } from '#shared/inventory/inventory.ts';
 import { loadInventory } from '#shared/inventory/load.ts';
 import { onDuplicateKey, openProject } from '#shared/project/open.ts';
 import type { Project } from '#shared/project/project.ts';
-import { describePosition } from '#shared/source/explanation.ts';
+import { withPlace } from '#shared/source/explanation.ts';
 import type { Position } from '#shared/source/position.ts';
 import { printable } from '#shared/text/printable.ts';
 import { readExtraVars } from '#shared/variables/extra-vars.ts';
@@ -38,8 +38,7 @@ export interface Workspace {
 export type Warn = (message: string, at?: Position) => void;
 
 export function printWarning(message: string, at?: Position): void {
-  const place = at ? `${describePosition(at, process.cwd())}: ` : '';
-  interject(`[WARNING]: ${printable(place + message)}\n`);
+  interject(`[WARNING]: ${printable(withPlace(message, at, process.cwd()))}\n`);
 }
 
 export function addWorkspaceOptions(command: Command): Command {

@@ -2,7 +2,7 @@ import { NO_RECAP, type Outcome, type Recap, type RunEvent } from '#shared/event
 import { redact } from '#shared/events/redact.ts';
 import { unifiedLines } from '#shared/events/unified.ts';
 import { str } from '#shared/python/repr.ts';
-import { describePosition, shortPath } from '#shared/source/explanation.ts';
+import { shortPath, withPlace } from '#shared/source/explanation.ts';
 import { counted } from '#shared/text/counted.ts';
 import { cut, MOST_TEXT } from '#shared/text/cut.ts';
 import { longJson } from '#shared/text/long-json.ts';
@@ -113,8 +113,7 @@ export class Recorder {
     const event = redact(unredacted, 'record');
     if (event.type === 'play') this.play = cut(event.name, 1000);
     else if (event.type === 'task') this.current = event.task.name;
-    else if (event.type === 'warning')
-      this.warn((event.at ? `${describePosition(event.at, this.root)}: ` : '') + event.message);
+    else if (event.type === 'warning') this.warn(withPlace(event.message, event.at, this.root));
     else if (event.type === 'recap') this.recap = sum(event.hosts.values());
     else if (event.type === 'item' || event.type === 'result') {
       const hidden = (unredacted as Outcome).diffs.length > event.diffs.length;

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { TowlineError } from '#shared/source/error.ts';
-import { describePosition, explainError } from '#shared/source/explanation.ts';
+import { explainError, withPlace } from '#shared/source/explanation.ts';
 import type { Position } from '#shared/source/position.ts';
 import { cut } from '#shared/text/cut.ts';
 import type { Dict, Value } from '#shared/values/value.ts';
@@ -133,8 +133,7 @@ function makeShares(
 ): Evaluation {
   const warnings = new Set<string>();
   function warn(message: string, at?: Position): void {
-    const place = at ? `${describePosition(at, REVISION_ROOT)}: ` : '';
-    if (warnings.size < MAX_WARNINGS) warnings.add(place + cut(message));
+    if (warnings.size < MAX_WARNINGS) warnings.add(withPlace(cut(message), at, REVISION_ROOT));
   }
   const revision = openRevision(snapshot, { read: services.read, vaultKeys, warn, advance });
   const output = new Output(services);

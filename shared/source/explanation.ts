@@ -19,6 +19,10 @@ export function describePosition(at: Position, root: string): string {
   return `${shortPath(at.file, root)}:${at.line}`;
 }
 
+export function withPlace(message: string, at: Position | undefined, root: string): string {
+  return at ? `${describePosition(at, root)}: ${message}` : message;
+}
+
 const EXCERPT_WIDTH = 160;
 
 function excerpt(at: Position, text: string): string[] {
