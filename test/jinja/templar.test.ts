@@ -6,6 +6,7 @@ import { UndefinedError, WithheldError } from '#shared/values/absence.ts';
 import { LazyDict } from '#shared/values/lazy.ts';
 import { authored, Deferred, OMIT, Secret, Withheld } from '#shared/values/value.ts';
 import { loadYaml } from '#shared/yaml/load.ts';
+import { thrownBy } from '../support/thrown.ts';
 import { render, templarFor } from './templar.ts';
 
 const yaml = (text) => loadYaml(text, { file: '/project/vars.yml', trusted: true });
@@ -34,15 +35,6 @@ const FILES = {
 };
 const templar = (config) => templarFor(yaml(VARIABLES), FILES, config);
 const value = (source) => templar().finalize(authored(source));
-
-function failure(run) {
-  try {
-    run();
-  } catch (error) {
-    return error;
-  }
-  throw new Error('it did not fail');
-}
 
 describe('as ansible-core 2.20 gave', () => {
   test.each([
@@ -113,7 +105,7 @@ describe('as ansible-core 2.20 gave', () => {
   );
 
   test.each(['word', 'nil', '{{ n }}', ' '])('the condition %j is broken', (source) => {
-    expect(failure(() => templar().condition(authored(source))).hint).toContain('ALLOW_BROKEN_CONDITIONALS');
+    expect(thrownBy(() => templar().condition(authored(source))).hint).toContain('ALLOW_BROKEN_CONDITIONALS');
     const allowing = templar({ ALLOW_BROKEN_CONDITIONALS: true });
     expect(allowing.condition(authored(source))).toBe(source !== 'nil');
     expect(allowing.warnings).toHaveLength(1);
@@ -226,7 +218,7 @@ describe('errors', () => {
     const text = 'server {\r\n    listen {{ app_prot }};\n}';
     expect(
       explained(
-        failure(() => render(text, yaml('a: 1\napp_port: "{{ 80 }}"'))),
+        thrownBy(() => render(text, yaml('a: 1\napp_port: "{{ 80 }}"'))),
         text,
       ),
     ).toBe(
@@ -249,7 +241,7 @@ describe('errors', () => {
     'a: one\n  two {{ 1 | nope }}',
     'a: >\n  one\n  two {{ 1 nope }}',
   ])('the place of a fault in %j', (text) => {
-    const { at } = failure(() => templarFor(new Map(), { 'vars.yml': text }).finalize(yaml(text)));
+    const { at } = thrownBy(() => templarFor(new Map(), { 'vars.yml': text }).finalize(yaml(text)));
     expect(text.split('\n')[at.line - 1].substr(at.column - 1, at.length)).toBe('nope');
   });
 
@@ -264,7 +256,7 @@ describe('errors', () => {
     ['x {{ d.items }}', 1, 6, 'is a function', "['key']"],
     ['#jinja2: trim_blocks: "false"\n', 1, 1, 'True or False', ''],
   ])('%j', (source, line, column, message, hint) => {
-    const error = failure(() => render(source, yaml(VARIABLES)));
+    const error = thrownBy(() => render(source, yaml(VARIABLES)));
     expect(error).toMatchObject({ at: { line, column }, message: expect.stringContaining(message) });
     expect(error.hint ?? '').toContain(hint);
   });

@@ -2,14 +2,7 @@ import { constants } from 'node:buffer';
 import { expect, test } from 'vitest';
 import { whyStopped } from '#server/publishing/stoppably.ts';
 import { asTowlineError } from '#shared/source/error.ts';
-
-function thrownBy(work) {
-  try {
-    work();
-  } catch (error) {
-    return error;
-  }
-}
+import { thrownBy } from '../support/thrown.ts';
 
 test("a text longer than Node can hold is the input's fault, and another range error is ours", () => {
   const tooLong = thrownBy(() => 'x'.repeat(constants.MAX_STRING_LENGTH + 1));

@@ -183,23 +183,28 @@ test('collections come from where they are installed or from git, and a host get
   expect(sent.match(/(?<=msg: )\w+/g).sort()).toEqual(['FETCHED', 'INSTALLED']);
 });
 
+/** Copies a stopped server's folder, and starts it again as `second`. `restore` puts the copy in its place. */
+async function backUp(first) {
+  await first.stop();
+  const backup = scratch();
+  cpSync(first.folder, backup, { recursive: true });
+  const listen = new URL(first.url).host;
+  const second = await openFleet({ folder: first.folder, listen });
+  return { second, restore: () => second.stop().then(() => openFleet({ folder: backup, listen })) };
+}
+
 test('a server restored from a backup takes no host back, until something is published', async () => {
   const first = await openFleet();
   const old = await first.publish(site('one'));
   const [host] = await first.enrol('web1');
   await host.pull();
-  await first.stop();
-  const backup = scratch();
-  cpSync(first.folder, backup, { recursive: true });
-  const listen = new URL(first.url).host;
 
-  const second = await openFleet({ folder: first.folder, listen });
+  const { second, restore } = await backUp(first);
   const newer = await second.publish(site('two'));
   await vi.waitFor(() => host.pull(), 10_000);
   expect(host.manifest.revision).toBe(newer.revision);
-  await second.stop();
 
-  const restored = await openFleet({ folder: backup, listen });
+  const restored = await restore();
   host.line = restored.line;
   expect([(await host.pull()).status, (await restored.hosts()).web1.flags]).toEqual([304, ['ahead']]);
   await restored.publish(site('one'));
@@ -212,18 +217,13 @@ test.for(['one', 'two'])('after a restore, hosts that are ahead take turns to ru
   await first.publish(site('one'));
   const hosts = await first.enrol('web1', 'web2');
   for (const host of hosts) await host.pull().then(() => host.report());
-  await first.stop();
-  const backup = scratch();
-  cpSync(first.folder, backup, { recursive: true });
-  const listen = new URL(first.url).host;
 
-  const second = await openFleet({ folder: first.folder, listen });
+  const { second, restore } = await backUp(first);
   await second.publish(site('two'), { all: true });
   for (const host of hosts) await Object.assign(host, { line: second.line }).pull();
   const forgotten = hosts[0].manifest;
-  await second.stop();
 
-  const restored = await openFleet({ folder: backup, listen });
+  const restored = await restore();
   for (const host of hosts) await Object.assign(host, { line: restored.line }).pull();
   const { revision } = await restored.publish(site(version));
   const [canary, other] = hosts;
@@ -248,18 +248,13 @@ test('a host whose turn was reported after the backup is given another', async (
   const [host] = await first.enrol('web1');
   await host.pull().then(() => host.report());
   await first.publish(site('two'), { all: true });
-  await first.stop();
-  const backup = scratch();
-  cpSync(first.folder, backup, { recursive: true });
-  const listen = new URL(first.url).host;
 
-  const second = await openFleet({ folder: first.folder, listen });
+  const { second, restore } = await backUp(first);
   await Object.assign(host, { line: second.line }).pull();
   const taken = host.manifest.admitted;
   await host.report();
-  await second.stop();
 
-  const restored = await openFleet({ folder: backup, listen });
+  const restored = await restore();
   await Object.assign(host, { line: restored.line }).pull();
   expect(host.manifest.admitted).toBeGreaterThan(taken);
   await host.report();
