@@ -8,9 +8,9 @@ import { stateFolder } from './support.ts';
 const MIB = 2 ** 20;
 
 /** The report that the server holds of a real agent's last run of these tasks. */
-async function reportOf(tasks, files = {}, runs = 1) {
+async function reportOf(tasks, files = {}, runs = 1, name = 'Play') {
   const server = await startServer();
-  const site = JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]);
+  const site = JSON.stringify([{ name, hosts: 'all', gather_facts: false, tasks }]);
   await server.run('publish', '--all', scratch({ hosts: 'only\n', 'site.yml': site, ...files }));
   const agent = await server.enrol('only');
   for (let run = 0; run < runs; run++) await agent.once();
@@ -38,6 +38,12 @@ test('a report cuts long texts, and says what it has left out', { timeout: 30_00
   expect(loop.note).toBe(`The text of ${10_000 - loop.output.split('\n').length} later items is left out`);
   expect(skipping.note).toBeUndefined();
   expect(command.output).toMatch(/^(\[The start is left out\]\n)[\d\n]{31994}100000\n\1[\d\n]{31994}200000$/);
+});
+
+test("a report keeps 1,000 characters of a play's or a task's name", { timeout: 30_000 }, async () => {
+  const name = 'x'.repeat(1002);
+  const cut = `${'x'.repeat(1000)}\n[2 more characters are left out]`;
+  expect((await reportOf([{ name, ping: {} }], {}, 1, name)).tasks).toMatchObject([{ name: cut, play: cut }]);
 });
 
 const refused = (why) => ({ status: 'failed', error: expect.stringMatching(`exports cannot be sent.* ${why}`) });

@@ -4,6 +4,8 @@ import { cpSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } fr
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
+import { callerOf } from '#server/hosts/caller.ts';
+import { nextManifest } from '#server/hosts/manifest.ts';
 import { following } from '#server/publishing/following.ts';
 import { hashOf } from '#shared/wire/content.ts';
 import { scratch, writeFiles } from '../support/towline.ts';
@@ -259,4 +261,13 @@ test('a host whose turn was reported after the backup is given another', async (
   expect(host.manifest.admitted).toBeGreaterThan(taken);
   await host.report();
   expect((await restored.rollout()).state).toBe('complete');
+});
+
+test('a manifest is made again if the host was given another revision meanwhile', async () => {
+  const fleet = await openFleet();
+  await fleet.publish(site('one'));
+  const [host] = await fleet.enrol('web1');
+  const outdated = await callerOf(fleet.fleet, host.credential);
+  await fleet.publish(site('two'), { all: true });
+  expect(await nextManifest(fleet.fleet, outdated, { sequence: 0, keys: 0, wait: 0 })).toBe('raced');
 });
