@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Vitest starts the largest files first. These are small but slow, and would run on alone at the end. */
-const SLOW = /\/system\/(contract|installed)\.test\.ts$/;
+const SLOW = /\/system\/(contract-\w+|installed)\.test\.ts$/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -6,13 +6,12 @@ import { observe } from '../contract/host.ts';
 /** `CONTRACT=files` or `CONTRACT=files/copy,files/stat` runs only those. */
 const chosen = process.env.CONTRACT?.split(',');
 
-for (const group of GROUPS) {
+function describeGroup(group) {
   const cases = suitesOf(group)
     .filter(({ module }) => !chosen || chosen.includes(group) || chosen.includes(`${group}/${module}`))
     .flatMap((suite) => suite.cases);
-  if (cases.length === 0) continue;
 
-  describe(group, () => {
+  describe.skipIf(cases.length === 0)(group, () => {
     const run = { observations: [], ending: '' };
     beforeAll(async () => {
       Object.assign(run, await observe(group, cases, 'towline apply'));
@@ -22,4 +21,9 @@ for (const group of GROUPS) {
       test(`${item.module}: ${item.name}`, () => assertContract(item, run.observations[index], run.ending));
     });
   });
+}
+
+/** One file for all groups would outlast every other test, with a core idle. So two take alternate groups. */
+export function contractSuite(half) {
+  for (const [index, group] of GROUPS.entries()) if (index % 2 === half) describeGroup(group);
 }
